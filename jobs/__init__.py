@@ -1,0 +1,1 @@
+"""The Dramatiq broker, actors, dispatcher and sweeper."""

@@ -1,0 +1,1 @@
+"""Single provider calls, prices, helper prompts and the local model."""

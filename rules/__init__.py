@@ -1,0 +1,1 @@
+"""Pure functions and values, with no I/O."""

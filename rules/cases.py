@@ -1,0 +1,45 @@
+"""A test question and what its answer must satisfy."""
+
+from enum import StrEnum
+from typing import Literal
+
+from pydantic import Field
+
+from rules.checks import Check
+from rules.conversation import Question
+from rules.values import JsonObject, Text, Value
+
+
+class Split(StrEnum):
+    TRAIN = "train"
+    HELD_OUT = "held_out"
+
+
+class ExpectedCall(Value):
+    name: Text
+    arguments: JsonObject = Field(default_factory=dict)
+    """The arguments that must be present with these values; others may be there too."""
+
+
+class ExpectedToolCalls(Value):
+    calls: tuple[ExpectedCall, ...]
+    order: Literal["any_order", "in_order", "exact"] = "any_order"
+
+
+class CaseContent(Question):
+    reference_answer: Text | None = None
+    counter_example: Text | None = None
+    expected_tool_calls: ExpectedToolCalls | None = None
+    expected_documents: tuple[Text, ...] = ()
+    checks: tuple[Check, ...] = ()
+    tags: tuple[Text, ...] = ()
+    note: Text | None = None
+    must_pass: bool = False
+
+
+class CaseRecord(Value):
+    """A case as a file holds it."""
+
+    id: Text | None = Field(default=None, max_length=200)
+    content: CaseContent
+    split: Split | None = None

@@ -1,0 +1,83 @@
+"""What was asked and what was answered."""
+
+from enum import StrEnum
+from typing import Literal
+
+from pydantic import AwareDatetime, Field
+
+from rules.values import JsonObject, Text, Value
+
+
+class RunStatus(StrEnum):
+    COMPLETED = "completed"
+    FAILED = "failed"
+    BUDGET_EXCEEDED = "budget_exceeded"
+    GUARDRAIL_BLOCKED = "guardrail_blocked"
+    AWAITING_APPROVAL = "awaiting_approval"
+    CANCELLED = "cancelled"
+
+
+class RunSource(StrEnum):
+    PRODUCTION = "production"
+    TEST = "test"
+    EVAL = "eval"
+    HELPER = "helper"
+    DELEGATE = "delegate"
+
+
+class Thumb(StrEnum):
+    UP = "up"
+    DOWN = "down"
+
+
+class Message(Value):
+    """An earlier turn of a conversation."""
+
+    role: Literal["user", "assistant"]
+    content: Text
+
+
+class ToolCall(Value):
+    name: Text
+    arguments: JsonObject = Field(default_factory=dict)
+    result: Text | None = None
+
+
+class Passage(Value):
+    """A search result that the agent saw, in order of rank."""
+
+    document: Text = ""
+    text: Text = ""
+
+
+class Question(Value):
+    input: Text = Field(min_length=1)
+    history: tuple[Message, ...] = ()
+    variables: dict[Text, Text] = Field(default_factory=dict)
+
+
+class Answer(Value):
+    """An agent's answer, as checks and the judge see it."""
+
+    output: Text = ""
+    tool_calls: tuple[ToolCall, ...] = ()
+    passages: tuple[Passage, ...] = ()
+    cost: int = 0
+    """In the unit of `rules.money`."""
+    latency_ms: int = 0
+
+
+class RunRecord(Question):
+    """A run that happened elsewhere, from a file or an app."""
+
+    id: Text | None = Field(default=None, max_length=200)
+    output: Text | None = None
+    status: RunStatus = RunStatus.COMPLETED
+    rating: Thumb | None = None
+    comment: Text | None = None
+    user: Text | None = Field(default=None, max_length=200)
+    created_at: AwareDatetime | None = None
+    conversation: Text | None = Field(default=None, max_length=200)
+    version: int | None = Field(default=None, gt=0, lt=2**31)
+    tool_calls: tuple[ToolCall, ...] = ()
+    passages: tuple[Passage, ...] = ()

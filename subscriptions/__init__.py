@@ -1,0 +1,1 @@
+"""Subscription roots, the event relay and fan-out."""
