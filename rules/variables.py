@@ -1,0 +1,22 @@
+"""`{{variables}}` in instructions. Any other braces are text."""
+
+import re
+from collections.abc import Mapping
+
+_VARIABLE = re.compile(r"\{\{[ \t]*+([^\W\d][\w.-]*+)[ \t]*+\}\}")
+
+
+def names(text: str) -> set[str]:
+    return set(_VARIABLE.findall(text))
+
+
+def fill(text: str, variables: Mapping[str, str]) -> str:
+    """Fill in one pass, so braces in a value stay text. An unfilled variable stays as written."""
+    if not variables:
+        return text
+    return _VARIABLE.sub(lambda found: variables.get(found[1], found[0]), text)
+
+
+def missing(text: str, variables: Mapping[str, str]) -> list[str]:
+    """The variables that `fill` would leave unfilled, in the order of their first use."""
+    return [name for name in dict.fromkeys(_VARIABLE.findall(text)) if name not in variables]
