@@ -1,0 +1,19 @@
+"""What holds for all cases of a dataset."""
+
+from pydantic import Field
+
+from rules.checks import Check
+from rules.values import Name, Text, Value
+
+MAX_HELPER_INSTRUCTIONS = 20_000
+
+
+class DatasetSettings(Value):
+    checks: tuple[Check, ...] = ()
+    """Added to every case."""
+    judge_model: Name | None = None
+    judge_instructions: Text = Field(default="", max_length=MAX_HELPER_INSTRUCTIONS)
+    improver_model: Name | None = None
+    """Like `judge_model`, a model profile; None means the agent's."""
+    improver_instructions: Text = Field(default="", max_length=MAX_HELPER_INSTRUCTIONS)
+    held_out_share: float = Field(default=0.5, gt=0, lt=1)
