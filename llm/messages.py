@@ -40,6 +40,8 @@ class Turn:
     """What an assistant turn asked for."""
     answers: ToolRequest | None = None
     """The request that a tool turn answers."""
+    provider_state: str | None = None
+    """For an assistant turn, the `provider_state` of the reply that it repeats."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +72,12 @@ class Reply:
     cut_off: bool = False
     """The model stopped at its token limit."""
     tool_requests: tuple[ToolRequest, ...] = ()
+    provider_state: str | None = None
+    """Opaque reasoning and signatures that the provider wants back with the tools' results."""
+
+    def as_turn(self) -> Turn:
+        """This reply as part of the next request."""
+        return Turn("assistant", self.text, self.tool_requests, None, self.provider_state)
 
 
 class Failure(StrEnum):
@@ -88,8 +96,16 @@ class Failure(StrEnum):
 class ProviderError(Exception):
     """A failed call. The message holds no credential."""
 
-    def __init__(self, failure: Failure, message: str, retry_after: float | None = None) -> None:
+    def __init__(
+        self,
+        failure: Failure,
+        message: str,
+        retry_after: float | None = None,
+        usage: Usage | None = None,
+    ) -> None:
         super().__init__(message)
         self.failure = failure
         self.message = message
         self.retry_after = retry_after
+        self.usage = usage
+        """What was billed for a reply that is of no use: a refusal, or an empty one."""

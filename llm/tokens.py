@@ -23,7 +23,7 @@ def of_request(request: Request, count: Callable[[str], int]) -> int:
     """The input tokens of a request, by `likely` or `at_most`."""
     total = count(request.system) + _PER_TURN * (len(request.turns) + 2)
     for turn in request.turns:
-        total += count(turn.content)
+        total += count(turn.content + (turn.provider_state or ""))
         total += sum(count(call.name + call.arguments) + _PER_TURN for call in turn.tool_requests)
     schemas = [[tool.name, tool.description, tool.parameters] for tool in request.tools]
     if schemas or request.output_schema:

@@ -1,0 +1,58 @@
+"""One attempt at one model call. Importing this is cheap: provider libraries load on use."""
+
+import asyncio
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from llm.messages import Connection, Reply, Request
+from llm.providers import PROVIDERS
+
+if TYPE_CHECKING:
+    from llm.providers.client import Client
+
+_clients: "dict[asyncio.AbstractEventLoop, dict[Connection, asyncio.Task[Client]]]" = {}
+
+
+def known_provider(name: str) -> bool:
+    return name in PROVIDERS
+
+
+async def call(
+    connection: Connection, request: Request, on_text: Callable[[str], None] | None = None
+) -> Reply:
+    """Ask once, within the request's timeout, and raise `ProviderError` for any failure.
+
+    With `on_text`, the reply's text is also passed to it piece by piece as it arrives.
+    """
+    client = await _client(connection)
+    return await client.ask(request, on_text)
+
+
+def warm(connection: Connection) -> None:
+    """Block until the libraries that the connection needs are loaded. It sends nothing."""
+    from llm.providers.client import warm_up
+
+    warm_up(connection)
+
+
+async def close_clients() -> None:
+    """Close the running loop's connections. Call it before the loop ends."""
+    opening = _clients.pop(asyncio.get_running_loop(), {})
+    for client in await asyncio.gather(*opening.values(), return_exceptions=True):
+        if not isinstance(client, BaseException):
+            await client.http.aclose()
+
+
+async def _client(connection: Connection) -> "Client":
+    """Calls that arrive together share one client. One that failed to open is opened anew."""
+    clients = _clients.setdefault(asyncio.get_running_loop(), {})
+    task = clients.get(connection)
+    if task is None or (task.done() and (task.cancelled() or task.exception())):
+        task = clients[connection] = asyncio.create_task(asyncio.to_thread(_open, connection))
+    return await asyncio.shield(task)
+
+
+def _open(connection: Connection) -> "Client":
+    from llm.providers.client import Client
+
+    return Client(connection)
