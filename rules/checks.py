@@ -1,11 +1,23 @@
 """The checks that a case can ask for."""
 
 from decimal import Decimal
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from rules.matching import matcher
+from rules.money import MAX_USD
 from rules.values import JsonObject, Text, Value
+
+
+def _refuse_unquoted(value: Any) -> Any:
+    # By now a parser has dropped what was written, so no text can be made from it.
+    if isinstance(value, int | float):
+        raise ValueError('put it in quotes, so that text such as "007" or "1.10" stays as written')
+    return value
+
+
+Quoted = Annotated[Text, BeforeValidator(_refuse_unquoted)]
 
 
 class BaseCheck(Value):
@@ -15,24 +27,38 @@ class BaseCheck(Value):
 
 class Equals(BaseCheck):
     type: Literal["equals"]
-    value: Text
+    value: Quoted
     case_sensitive: bool = False
 
 
 class Contains(BaseCheck):
     type: Literal["contains", "not_contains"]
-    value: Text = Field(min_length=1)
+    value: Quoted = Field(min_length=1)
     case_sensitive: bool = False
 
 
 class Regex(BaseCheck):
     type: Literal["regex"]
-    pattern: Text
+    pattern: Quoted = Field(min_length=1)
+
+    @field_validator("pattern")
+    @classmethod
+    def _compiles(cls, pattern: str) -> str:
+        matcher(pattern)
+        return pattern
 
 
 class JsonSchema(BaseCheck):
     type: Literal["json_schema"]
     json_schema: JsonObject = Field(alias="schema", default_factory=dict)
+
+    @field_validator("json_schema")
+    @classmethod
+    def _is_usable(cls, schema: JsonObject) -> JsonObject:
+        from rules.json_schemas import check_schema
+
+        check_schema(schema)
+        return schema
 
 
 class Length(BaseCheck):
@@ -40,10 +66,18 @@ class Length(BaseCheck):
     min: int = Field(default=0, ge=0)
     max: int | None = Field(default=None, ge=0)
 
+    @model_validator(mode="after")
+    def _can_pass_and_fail(self) -> Self:
+        if self.max is None and not self.min:
+            raise ValueError("give min, max or both")
+        if self.max is not None and self.min > self.max:
+            raise ValueError("min must not be greater than max")
+        return self
+
 
 class Cost(BaseCheck):
     type: Literal["cost"]
-    max_usd: Decimal = Field(ge=0)
+    max_usd: Decimal = Field(ge=0, le=MAX_USD)
 
 
 class Latency(BaseCheck):
