@@ -1,7 +1,9 @@
 """One attempt at one model call. Importing this is cheap: provider libraries load on use."""
 
 import asyncio
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from llm.messages import Connection, Reply, Request
@@ -30,9 +32,10 @@ async def call(
 
 def warm(connection: Connection) -> None:
     """Block until the libraries that the connection needs are loaded. It sends nothing."""
-    from llm.providers.client import warm_up
+    with _collector_paused():
+        from llm.providers.client import warm_up
 
-    warm_up(connection)
+        warm_up(connection)
 
 
 async def close_clients() -> None:
@@ -56,3 +59,15 @@ def _open(connection: Connection) -> "Client":
     from llm.providers.client import Client
 
     return Client(connection)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """The libraries' classes live for ever, so scanning them for garbage is wasted, now and later."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        if not gc.get_freeze_count():
+            gc.freeze()
+        gc.enable()
