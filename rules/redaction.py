@@ -74,13 +74,25 @@ _SECRET_KEY = re.compile(
 
 def redact(text: str) -> str:
     """Put `MARKER` in place of each credential. Doing it twice changes nothing more."""
+    for pattern in _patterns_for(text):
+        text = pattern.sub(_blank, text)
+    return text
+
+
+def credentials(text: str) -> set[str]:
+    """The texts that `redact` takes for credentials."""
+    return {found["secret"] for pattern in _patterns_for(text) for found in pattern.finditer(text)}
+
+
+def _patterns_for(text: str) -> list[re.Pattern[str]]:
     lowered = text.lower()
+    patterns = []
     for hints, pattern in _PATTERNS:
         for hint in hints:
             if hint in lowered:
-                text = pattern.sub(_blank, text)
+                patterns.append(pattern)
                 break
-    return text
+    return patterns
 
 
 def _blank(found: re.Match[str]) -> str:

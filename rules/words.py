@@ -10,12 +10,12 @@ Span = tuple[int, int]
 # Scripts that put no space between words: Thai, Lao, Myanmar, Khmer, kana and Han.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 # Marks that belong to the character before them, which `\w` leaves out.
-_MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0980-\u0dff\u3099\u309a\ufe0f"
-_LETTERS = rf"(?:[^\W{_UNSPACED}]++|[{_MARKS}]++)++"
+MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0980-\u0dff\u3099\u309a\ufe0f"
+_LETTERS = rf"(?:[^\W{_UNSPACED}]++|[{MARKS}]++)++"
 # "can't" and "1.5" are one word each: a part of either says something else.
 _WORD = rf"{_LETTERS}(?:(?:['’]|(?<=\d)[.,](?=\d)){_LETTERS})*+"
-TOKEN = re.compile(rf"{_WORD}|\S[{_MARKS}]*+")
-TOKEN_BUT_BACKTICK = re.compile(rf"{_WORD}|[^\s`][{_MARKS}]*+")
+TOKEN = re.compile(rf"{_WORD}|\S[{MARKS}]*+")
+TOKEN_BUT_BACKTICK = re.compile(rf"{_WORD}|[^\s`][{MARKS}]*+")
 _QUOTATION_MARK = re.compile('["‘’‚‛“”„‟‹›«»「」]')
 
 

@@ -1,0 +1,96 @@
+"""Decides whether a proposed change to the instructions may become a suggestion."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rules import variables
+from rules.anchoring import Anchor, Unusable, apply_all, fit_wording, locate
+from rules.evidence import RefusalReason, TextProposal
+from rules.personal_details import detail_keys, personal_details, without_personal_details
+from rules.redaction import MARKER, credentials, redact
+from rules.unsupported import unsupported
+from rules.words import TOKEN_BUT_BACKTICK, Words
+
+MAX_IDEA_LENGTH = 600
+
+
+@dataclass(frozen=True)
+class Vetted:
+    anchor: Anchor
+    replacement: str
+    """Ready for `rewrite`: with the draft's line endings, and an append's line break."""
+    unsupported: list[str]
+    """Numbers, URLs and names that are in neither the evidence nor the instructions."""
+
+
+def vet(
+    instructions: str,
+    proposal: TextProposal,
+    evidence_texts: Sequence[str],
+    dismissed: Sequence[tuple[str, str]],
+    order: int,
+) -> Vetted:
+    """Anchor a proposal, or raise `Unusable`. `dismissed` holds passages with their replacements."""
+    anchor = locate(instructions, proposal.passage, proposal.occurrence, order)
+    replacement = fit_wording(instructions, anchor, proposal.replacement)
+    _require_change(instructions, proposal, anchor, replacement)
+    _require_variables(instructions, apply_all(instructions, [(anchor, replacement)]))
+    _refuse_credentials(instructions, replacement)
+    _refuse_personal_details(instructions, replacement, evidence_texts)
+    _refuse_dismissed(anchor.text, replacement, dismissed)
+    return Vetted(anchor, replacement, unsupported(replacement, [instructions, *evidence_texts]))
+
+
+def safe_idea(text: str) -> str:
+    """A refused idea as it may be listed and logged: short, with no credential or personal detail."""
+    safe = without_personal_details(redact(text)).strip()
+    return safe if len(safe) <= MAX_IDEA_LENGTH else safe[: MAX_IDEA_LENGTH - 1] + "…"
+
+
+def _require_change(
+    instructions: str, proposal: TextProposal, anchor: Anchor, replacement: str
+) -> None:
+    if replacement == anchor.text or proposal.replacement == proposal.passage:
+        raise Unusable(RefusalReason.NOTHING_CHANGED, "It changes nothing.")
+    if anchor.append and not replacement.strip():
+        raise Unusable(RefusalReason.NOTHING_CHANGED, "It adds nothing.")
+    if anchor.append and _as_lines(replacement) in _as_lines(instructions):
+        raise Unusable(RefusalReason.NOTHING_CHANGED, "The instructions already say this.")
+
+
+def _as_lines(text: str) -> str:
+    return "\n".join(["", *filter(None, map(str.strip, text.splitlines())), ""])
+
+
+def _require_variables(old: str, new: str) -> None:
+    if lost := sorted(variables.names(old) - variables.names(new)):
+        listed = ", ".join("{{" + name + "}}" for name in lost)
+        raise Unusable(RefusalReason.VARIABLE_LOST, f"It removes {listed} from the instructions.")
+
+
+def _refuse_credentials(instructions: str, replacement: str) -> None:
+    found = credentials(replacement)
+    if found and not found <= credentials(instructions):
+        raise Unusable(RefusalReason.CREDENTIAL, "It puts a credential into the instructions.")
+    if MARKER in replacement and MARKER not in instructions:
+        message = "It copies the place of a redacted credential into the instructions."
+        raise Unusable(RefusalReason.CREDENTIAL, message)
+
+
+def _refuse_personal_details(instructions: str, replacement: str, evidence: Sequence[str]) -> None:
+    details = personal_details(replacement)
+    copied = detail_keys(evidence) - detail_keys([instructions]) if details else set()
+    for detail in details:
+        if detail.key in copied:
+            message = f"It copies a person's {detail.kind} from the evidence into the instructions."
+            raise Unusable(RefusalReason.PERSONAL_DETAILS, message)
+
+
+def _refuse_dismissed(passage: str, replacement: str, dismissed: Sequence[tuple[str, str]]) -> None:
+    change = _gist(passage), _gist(replacement)
+    if any((_gist(old), _gist(new)) == change for old, new in dismissed):
+        raise Unusable(RefusalReason.DISMISSED_BEFORE, "The same change was dismissed before.")
+
+
+def _gist(text: str) -> str:
+    return Words(text, TOKEN_BUT_BACKTICK).spaced.casefold().strip(" .")
