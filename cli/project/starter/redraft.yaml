@@ -1,0 +1,40 @@
+# A Redraft project. The shop, its conversations and its cases are made up: replace them with yours.
+#
+#   redraft apply --publish     load this file
+#   redraft improve support     suggest changes, and test them on held-out cases
+#   redraft pull                write the changes that you accepted back into this file
+
+models:
+  main:
+    provider: openai
+    model: gpt-5-mini
+    # The key is read from OPENAI_API_KEY and stored encrypted. To use another variable:
+    # api_key_env: MY_KEY
+    # For an OpenAI-compatible server such as Ollama, with prices in USD per million tokens:
+    # base_url: http://127.0.0.1:11434/v1
+    # input_price: 0
+    # output_price: 0
+
+agents:
+  support:
+    model: main
+    # Or keep the text in a file of its own, with instructions_file: prompts/support.md
+    instructions: |
+      You answer customers of Larkspur Cycles, an online bicycle shop.
+      Keep answers short and friendly.
+
+      Unused items can be returned within 14 days.
+      Shipping costs $6, and is free for orders over $80.
+      Delivery takes 3 to 5 working days.
+    monthly_budget_usd: 20
+    # Rated answers of this agent: the evidence that suggestions are written from.
+    runs: conversations.jsonl
+
+datasets:
+  support-questions:
+    agent: support
+    # About half of the cases are held out: they test a change, and are never read to write one.
+    cases: cases.csv
+    # Added to every case.
+    checks:
+      - {type: length, max: 800}
