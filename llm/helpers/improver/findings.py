@@ -1,0 +1,85 @@
+"""What the evidence teaches, whichever text is changed to apply it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pydantic import BaseModel
+
+from llm.helpers import Calls
+from llm.helpers.improver import prompts, steps
+from llm.helpers.improver.brief import Brief, Room
+from llm.helpers.improver.groups import Group, Quote
+from llm.helpers.improver.lines import Lines
+from llm.helpers.improver.steps import Job
+from llm.helpers.improver.text import fitted
+from llm.messages import Request
+from rules.values import Text
+
+LESSON_SIZE = 500
+"""The bytes of a lesson that later steps show."""
+
+_QUOTES_PER_RUN = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    lesson: str
+    """A fact or a rule, worded so that it can stand in the instructions."""
+    quotes: tuple[Quote, ...]
+
+    @property
+    def labels(self) -> list[str]:
+        return list(dict.fromkeys(quote.run.label for quote in self.quotes))
+
+
+class _Stated(BaseModel):
+    lesson: Text
+    quotes: list[int]
+
+
+class _Reading(BaseModel):
+    findings: list[_Stated]
+
+
+async def read(job: Job, group: Group, lines: Lines) -> list[Finding]:
+    about = " ".join(quote.citation.text for quote in group.quotes)
+    request = _request(job.brief, group, lines.background(about))
+    doing = f"reading {listed([run.label for run in group.bad])}"
+    reading = await job.reply(request, _Reading, doing)
+    stated = reading.findings[: most_findings(group, job.room)] if reading else []
+    found = [Finding(s.lesson.strip(), tuple(steps.chosen(s.quotes, group.quotes))) for s in stated]
+    supported = [finding for finding in found if finding.lesson and finding.quotes]
+    if len(supported) < len(found):
+        job.unreadable(doing)
+    return supported
+
+
+def reading_bound(brief: Brief, group: Group, lines: Lines) -> Calls:
+    return steps.bound(1, _request(brief, group, ""), lines.background_size)
+
+
+def most_findings(group: Group, room: Room) -> int:
+    """One answer can have two faults, but a small model that may go on repeats itself."""
+    return len(group.bad) + room.large
+
+
+def listed(labels: Sequence[str]) -> str:
+    """As a person would name them: "A", "A and B", "A, B, C and 4 more"."""
+    names = [*labels[:3], f"{len(labels) - 3} more"] if len(labels) > 4 else labels
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def _request(brief: Brief, group: Group, background: str) -> Request:
+    room = Room(brief.context_tokens)
+    numbers = steps.number_up_to(len(group.quotes))
+    quotes = steps.several(numbers, _QUOTES_PER_RUN * len(group.bad), least=1)
+    finding = steps.record(lesson=steps.TEXT, quotes=quotes)
+    schema = steps.record(findings=steps.several(finding, most_findings(group, room)))
+    message = background + _notes(brief, room) + group.text
+    return steps.request(prompts.READ, brief, message, schema)
+
+
+def _notes(brief: Brief, room: Room) -> str:
+    dismissed = (change.replacement or f"Delete: {change.passage}" for change in brief.dismissed)
+    notes = {"Test results": brief.statistics, "Dismissed before": "\n".join(dismissed)}
+    return "".join(f"{name}: {fitted(text, room.note)}\n\n" for name, text in notes.items() if text)

@@ -1,0 +1,85 @@
+"""A text as numbered lines, of which a model sees those that matter and fit."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from llm import tokens
+from llm.helpers.improver.brief import Room
+from llm.helpers.improver.text import Index, pieces, quoted
+
+_LINE = re.compile(r"(?P<marker>[ \t]*(?:(?:[-*•]|\d+[.)])[ \t]+)?)(?P<words>[^\r\n]*)(?:\r?\n)?")
+_BULLET = re.compile(r"[-*•] ")
+_BACKGROUND = "Instructions:\n{}\n\n"
+_NUMBERING = len("[500] \n")
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Line:
+    """A line without its list marker, or some sentences of a long line."""
+
+    start: int
+    text: str
+    whole: tuple[int, int]
+    """What goes when it is deleted: also the marker and the line break, if nothing else is left."""
+
+    @property
+    def size(self) -> int:
+        return tokens.at_most(quoted(self.text)) + _NUMBERING
+
+
+class Lines:
+    def __init__(self, text: str, room: Room) -> None:
+        self.text = text
+        self._room = room
+        self.all = [line for found in _LINE.finditer(text) for line in _split(text, found)]
+        self._sizes = [line.size for line in self.all]
+
+    @cached_property
+    def _index(self) -> Index:
+        return Index(line.text for line in self.all)
+
+    @cached_property
+    def shortlist_size(self) -> int:
+        """The most bytes that a shortlist takes when `numbered`."""
+        longest = sorted(self._sizes, reverse=True)[: self._room.lines]
+        return min(sum(longest), self._room.instructions)
+
+    @property
+    def background_size(self) -> int:
+        """The most bytes that `background` takes."""
+        return self.shortlist_size + len(_BACKGROUND) if self._room.large else 0
+
+    @property
+    def bullet(self) -> str:
+        """The marker with which a line added at the end continues a list."""
+        found = _BULLET.match(self.text.rstrip().rpartition("\n")[2])
+        return found[0] if found else ""
+
+    def shortlist(self, about: str) -> list[Line]:
+        """As many lines as there is room for, chosen by their words, in their own order."""
+        chosen, left = [], self._room.instructions
+        for place in self._index.ranked(about)[: self._room.lines]:
+            if self._sizes[place] <= left:
+                left -= self._sizes[place]
+                chosen.append(self.all[place])
+        return sorted(chosen)
+
+    def background(self, about: str) -> str:
+        """The shortlist for a step that chooses no line. A small model would only copy from it."""
+        if not (self._room.large and self.all):
+            return ""
+        return _BACKGROUND.format("\n".join(quoted(line.text) for line in self.shortlist(about)))
+
+
+def numbered(lines: Sequence[Line]) -> str:
+    return "".join(f"[{number}] {quoted(line.text)}\n" for number, line in enumerate(lines, 1))
+
+
+def _split(text: str, found: re.Match[str]) -> list[Line]:
+    spans = list(pieces(text, *found.span("words")))
+    return [
+        Line(start, text[start:end], found.span() if len(spans) == 1 else (start, end))
+        for start, end in spans
+    ]

@@ -1,0 +1,95 @@
+"""Findings with one cause become one, and the best supported come first."""
+
+from collections.abc import Sequence
+from math import ceil
+
+from pydantic import BaseModel
+
+from llm.helpers import Calls
+from llm.helpers.improver import prompts, steps
+from llm.helpers.improver.brief import Brief, Room
+from llm.helpers.improver.findings import LESSON_SIZE, Finding
+from llm.helpers.improver.steps import Job
+from llm.helpers.improver.text import alike, fitted
+from llm.messages import Request
+from rules.values import Text
+
+_AT_ONCE = 40
+_ROW_SIZE = LESSON_SIZE + len("[40]  (answers: 1000000)\n")
+
+
+class _Set(BaseModel):
+    numbers: list[int]
+    lesson: Text
+
+
+class _Merged(BaseModel):
+    sets: list[_Set]
+
+
+async def merge(job: Job, findings: Sequence[Finding], groups: int) -> list[Finding]:
+    """Ties keep the order of the evidence."""
+    batches = [findings[at : at + _AT_ONCE] for at in range(0, len(findings), _AT_ONCE)]
+    by_model = _needs_model(job.room, groups)
+    merged = await steps.together(_merge_batch(job, batch, by_model) for batch in batches)
+    ranked = _ranked([finding for batch in merged for finding in batch])
+    if len(batches) > 1:
+        ranked[:_AT_ONCE] = await _merge_batch(job, ranked[:_AT_ONCE], by_model)
+    return _ranked(ranked)
+
+
+def merging_bound(brief: Brief, findings: int, groups: int) -> Calls:
+    batches = ceil(findings / _AT_ONCE) if _needs_model(Room(brief.context_tokens), groups) else 0
+    frame = _request(brief, "", _AT_ONCE)
+    return steps.bound(batches + (batches > 1), frame, min(findings, _AT_ONCE) * _ROW_SIZE)
+
+
+def _needs_model(room: Room, groups: int) -> bool:
+    """One group's findings are distinct already, and a small model joins unrelated ones."""
+    return room.large and groups > 1
+
+
+def _ranked(findings: list[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: -len(finding.labels))
+
+
+async def _merge_batch(job: Job, batch: Sequence[Finding], by_model: bool) -> list[Finding]:
+    findings = _without_repeats(batch)
+    if not by_model or len(findings) < 2:
+        return findings
+    rows = "\n".join(
+        f"[{n}] {fitted(finding.lesson, LESSON_SIZE)} (answers: {len(finding.labels)})"
+        for n, finding in enumerate(findings, 1)
+    )
+    merged = await job.reply(_request(job.brief, rows, len(findings)), _Merged, "merging findings")
+    return _joined(findings, merged.sets if merged else [])
+
+
+def _without_repeats(findings: Sequence[Finding]) -> list[Finding]:
+    distinct: dict[str, Finding] = {}
+    for finding in findings:
+        lesson = next((known for known in distinct if alike(known, finding.lesson)), finding.lesson)
+        distinct[lesson] = _join(lesson, [distinct.get(lesson, finding), finding])
+    return list(distinct.values())
+
+
+def _joined(findings: list[Finding], sets: list[_Set]) -> list[Finding]:
+    """A finding joins the first set that names it. One that no set names stays as it is."""
+    alone, joined = dict(enumerate(findings)), {}
+    for one in sets:
+        places = [
+            place for place in steps.chosen(one.numbers, range(len(findings))) if place in alone
+        ]
+        if len(places) > 1 and one.lesson.strip():
+            joined[min(places)] = _join(one.lesson.strip(), [alone.pop(place) for place in places])
+    return [finding for _, finding in sorted((alone | joined).items())]
+
+
+def _join(lesson: str, findings: list[Finding]) -> Finding:
+    quotes = {quote.citation: quote for finding in findings for quote in finding.quotes}
+    return Finding(lesson, tuple(quotes.values()))
+
+
+def _request(brief: Brief, rows: str, count: int) -> Request:
+    one = steps.record(numbers=steps.several(steps.number_up_to(count), count), lesson=steps.TEXT)
+    return steps.request(prompts.MERGE, brief, rows, steps.record(sets=steps.several(one, count)))

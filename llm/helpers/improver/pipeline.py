@@ -1,0 +1,91 @@
+"""Read in groups, merge the findings, write an edit for each; and what all that may cost."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import count
+from math import ceil
+
+from llm.helpers import Ask, Calls, Workload
+from llm.helpers.improver.brief import MAX_FINDINGS, Brief, Room
+from llm.helpers.improver.edits import editing_bound, write_edits
+from llm.helpers.improver.findings import most_findings, read, reading_bound
+from llm.helpers.improver.groups import Group, in_groups
+from llm.helpers.improver.lines import Lines
+from llm.helpers.improver.merging import merge, merging_bound
+from llm.helpers.improver.proposals import propose
+from llm.helpers.improver.steps import Job, together
+from rules.evidence import RefusedIdea, TextProposal
+
+
+@dataclass(frozen=True, slots=True)
+class Improvement:
+    proposals: list[TextProposal]
+    refused: list[RefusedIdea]
+    summary: str
+    shortened: int
+    """How many runs were too long to be shown whole."""
+
+
+def workload(brief: Brief) -> Workload:
+    room = Room(brief.context_tokens)
+    reading, later = _bounds(
+        brief, in_groups(brief.evidence, room), Lines(brief.instructions, room)
+    )
+    likely = [_likely(calls, 1) for calls in reading] + [_likely(calls, 0.5) for calls in later]
+    return Workload(likely=tuple(likely), at_most=(*reading, *later))
+
+
+async def improve(brief: Brief, ask: Ask, progress: Callable[[int, int], None]) -> Improvement:
+    """`progress` gets the calls made and the most there can be; in the end the two are equal."""
+    room = Room(brief.context_tokens)
+    groups, lines = in_groups(brief.evidence, room), Lines(brief.instructions, room)
+    total = sum(calls.count for part in _bounds(brief, groups, lines) for calls in part)
+    made = count(1)
+    job = Job(brief, ask, lambda: progress(next(made), total))
+    progress(0, total)
+    readings = await together(read(job, group, lines) for group in groups)
+    findings = await merge(job, [finding for found in readings for finding in found], len(groups))
+    edits = await write_edits(job, findings[:MAX_FINDINGS], lines)
+    proposals = [proposal for edit in edits if (proposal := propose(job, edit, lines))]
+    progress(total, total)
+    return Improvement(
+        proposals=proposals,
+        # Replies arrive in any order.
+        refused=sorted(job.refused, key=lambda idea: (idea.message, idea.idea)),
+        summary=_summary(groups, len(findings), len(proposals)),
+        shortened=len({label for group in groups for label in group.shortened}),
+    )
+
+
+def _bounds(brief: Brief, groups: Sequence[Group], lines: Lines) -> tuple[list[Calls], list[Calls]]:
+    """The reading, which is certain, and the later steps, which depend on what it finds."""
+    findings = sum(most_findings(group, Room(brief.context_tokens)) for group in groups)
+    later = [
+        merging_bound(brief, findings, len(groups)),
+        *editing_bound(brief, min(findings, MAX_FINDINGS), lines),
+    ]
+    reading = [reading_bound(brief, group, lines) for group in groups]
+    return reading, [calls for calls in later if calls.count]
+
+
+def _likely(bound: Calls, share: float) -> Calls:
+    """A token is about four bytes, and replies stay far below their limit."""
+    return Calls(ceil(bound.count * share), bound.input_tokens // 4, bound.output_tokens // 6)
+
+
+def _summary(groups: Sequence[Group], findings: int, proposals: int) -> str:
+    if not groups:
+        return "No answer was rated down or failed, so there was nothing to learn from."
+    bad = _counted(sum(len(group.bad) for group in groups), "bad answer")
+    good = len({run.label for group in groups for run in group.good})
+    read = f"Read {bad}" + (f", and {_counted(good, 'good one')} as contrast." if good else ".")
+    outcome = f"Proposed {_counted(proposals, 'change')}." if proposals else "Nothing applied."
+    left = findings - MAX_FINDINGS
+    later = (
+        f" Left {_counted(left, 'finding')} with less support for another run." if left > 0 else ""
+    )
+    return f"{read} {outcome}{later}"
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

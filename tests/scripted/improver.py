@@ -1,0 +1,63 @@
+"""Scripted replies to the improver's steps."""
+
+import json
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from llm.helpers.improver import prompts
+
+
+@dataclass(frozen=True)
+class Fix:
+    about: str
+    """Text in a bad answer's question, answer or feedback. The rows that hold it are quoted."""
+    old: str | None
+    """Text in the line to change, or None to add a line."""
+    new: str
+    """The whole new line, without its list marker. An empty one deletes the line."""
+
+    @property
+    def lesson(self):
+        return self.new or f"Forget this: {self.old}"
+
+
+def improver_replies(fixes: list[Fix]) -> Callable[[dict], str | None]:
+    """From a chat-completions request to its reply's content; None if it is not the improver's."""
+    steps = {
+        prompts.READ.task: _read,
+        prompts.MERGE.task: lambda *_: {"sets": []},
+        prompts.LOCATE.task: _locate,
+        prompts.REWRITE.task: _rewrite,
+    }
+
+    def reply(body):
+        first, last = (body["messages"][place].get("content") for place in (0, -1))
+        step = next((step for task, step in steps.items() if str(first).startswith(task)), None)
+        return json.dumps(step(fixes, last)) if step else None
+
+    return reply
+
+
+def _read(fixes, message):
+    findings = [{"lesson": fix.lesson, "quotes": _rows_with(fix.about, message)} for fix in fixes]
+    return {"findings": [finding for finding in findings if finding["quotes"]]}
+
+
+def _locate(fixes, message):
+    old = _fix_taught(fixes, message).old
+    return {"lines": _rows_with(old, message) if old else []}
+
+
+def _rewrite(fixes, message):
+    return {"line": _fix_taught(fixes, message).new}
+
+
+def _rows_with(text, message):
+    rows = re.findall(r'^\[(\d+)\] (?:\w+: )?(".*")$', message, re.MULTILINE)
+    return [int(number) for number, row in rows if text in json.loads(row)]
+
+
+def _fix_taught(fixes, message):
+    shown = json.loads(re.findall(r'^Lesson: (".*")$', message, re.MULTILINE)[0])
+    return next(fix for fix in fixes if fix.lesson.startswith(shown.removesuffix(" [shortened]")))
