@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
     from llm.providers.client import Client
 
 _clients: "dict[asyncio.AbstractEventLoop, dict[Connection, asyncio.Task[Client]]]" = {}
+# Two threads that import the same package can see it half loaded.
+_loading = threading.Lock()
 
 
 def known_provider(name: str) -> bool:
@@ -32,7 +35,7 @@ async def call(
 
 def warm(connection: Connection) -> None:
     """Block until the libraries that the connection needs are loaded. It sends nothing."""
-    with _collector_paused():
+    with _loading, _collector_paused():
         from llm.providers.client import warm_up
 
         warm_up(connection)
@@ -56,6 +59,7 @@ async def _client(connection: Connection) -> "Client":
 
 
 def _open(connection: Connection) -> "Client":
+    warm(connection)
     from llm.providers.client import Client
 
     return Client(connection)
@@ -63,7 +67,7 @@ def _open(connection: Connection) -> "Client":
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """The libraries' classes live for ever, so scanning them for garbage is wasted, now and later."""
+    """The libraries' classes live for ever: scanning them for garbage is waste, now and later."""
     gc.disable()
     try:
         yield

@@ -65,7 +65,7 @@ class GuardedResolver(AbstractResolver):
 
 
 def guarded_socket(private_network: bool, target: aiohttp.AddrInfoType) -> socket.socket:
-    """The last check, which also sees the hosts that aiohttp takes for numbers and never resolves."""
+    """The last check. It also sees hosts that aiohttp takes for numbers and never resolves."""
     family, kind, protocol, _, address = target
     _refuse(why_barred(str(address[0]), private_network))
     return socket.socket(family, kind, protocol)

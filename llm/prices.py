@@ -122,12 +122,12 @@ def _listed(
 
 def _find(provider: str, model: str, base_url: str | None) -> "ModelInfo | None":
     """A listed address decides whose prices apply. Any other is taken for the provider's proxy."""
-    from genai_prices.data_snapshot import get_snapshot
+    from genai_prices import data_snapshot
 
     owners = [(None, base_url)] if base_url else []
     for name, address in [*owners, (_LISTED_AS.get(provider, provider), None)]:
         with suppress(LookupError):
-            return get_snapshot().find_provider_model(model, None, name, address)[1]
+            return data_snapshot.get_snapshot().find_provider_model(model, None, name, address)[1]
     return None
 
 

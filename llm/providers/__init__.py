@@ -6,6 +6,7 @@ CHAT_ENDPOINTS = {
     "cohere": "https://api.cohere.ai/compatibility/v1",
     "groq": "https://api.groq.com/openai/v1",
     "huggingface": "https://router.huggingface.co/v1",
+    "mistral": "https://api.mistral.ai/v1",
     "xai": "https://api.x.ai/v1",
 }
 """Providers that are called on their chat-completions API, which the address guard can carry."""
@@ -15,7 +16,7 @@ PROVIDERS = frozenset(
         *(LOCAL, "openai", "openai-chat", "openai-responses", "anthropic", "google"),
         *("google-cloud", "azure", "azure-responses", "bedrock-mantle", "alibaba", "cerebras"),
         *("cloudflare", "crusoe", "deepseek", "fireworks", "github-copilot", "heroku", "litellm"),
-        *("meta", "mistral", "moonshotai", "nebius", "ollama", "openrouter", "otari", "ovhcloud"),
+        *("meta", "moonshotai", "nebius", "ollama", "openrouter", "otari", "ovhcloud"),
         *("sambanova", "snowflake", "stav", "together", "vercel", "vllm", "zai"),
         *CHAT_ENDPOINTS,
     }

@@ -29,13 +29,17 @@ _OPTIONAL_SETTINGS = ("temperature", "top_p", "parallel_tool_calls")
 warnings.filterwarnings("ignore", category=UserWarning, module=r"pydantic_ai\.|llm\.providers\.")
 
 
+class _ListenerFailed(Exception):
+    """Carries the caller's own error past the handling of the provider's."""
+
+
 class Client:
     def __init__(self, connection: Connection) -> None:
         """Blocks while libraries load and a local model starts. Raises a fatal `ProviderError`."""
         try:
             connection = _checked(_served(connection))
             self.http = outbound.client(connection.private_network, timeout=_LONGEST_TIMEOUT)
-            self._model = model_for(connection, self.http)
+            self.model = model_for(connection, self.http)
         except Exception as error:
             message = f"The provider '{connection.provider}' cannot be used: {error}"
             raise provider_error(
@@ -43,12 +47,12 @@ class Client:
             ) from None
         self._key = connection.api_key
         self._rejected: set[str] = set()
-        self._fixed: dict[str, Any] = {}
-        sdk = getattr(self._model, "client", None)
+        # OpenAI would otherwise keep each conversation for a month.
+        keeps = type(self.model).__name__ == "OpenAIResponsesModel"
+        self._fixed = {"openai_store": False} if keeps else {}
+        sdk = getattr(self.model, "client", None)
         if sdk is not None and hasattr(sdk, "max_retries"):
             sdk.max_retries = 0
-        if type(self._model).__name__ == "OpenAIResponsesModel":
-            self._fixed["openai_store"] = False
 
     async def ask(self, request: Request, on_text: Callable[[str], None] | None) -> Reply:
         started = time.perf_counter()
@@ -57,6 +61,8 @@ class Client:
             async with asyncio.timeout(request.settings.timeout):
                 response = await self._exchange(request, settings, on_text)
             return reply_of(response, request, round((time.perf_counter() - started) * 1000))
+        except _ListenerFailed as wrapped:
+            raise wrapped.args[0] from None
         except TimeoutError:
             message = f"The model did not answer within {request.settings.timeout:g} seconds."
             raise ProviderError(Failure.UNKNOWN_OUTCOME, message) from None
@@ -71,20 +77,20 @@ class Client:
     ) -> ai.ModelResponse:
         options: dict[str, Any] = {
             "model_settings": cast(ModelSettings, settings),
-            "model_request_parameters": parameters_of(request, self._model),
+            "model_request_parameters": parameters_of(request, self.model),
             "instrument": False,
         }
         messages = messages_of(request)
         if on_text is None:
-            return await direct.model_request(self._model, messages, **options)
-        async with direct.model_request_stream(self._model, messages, **options) as stream:
+            return await direct.model_request(self.model, messages, **options)
+        async with direct.model_request_stream(self.model, messages, **options) as stream:
             async for event in stream:
                 if text := _text_of(event):
-                    on_text(storable(text))
+                    _tell(on_text, storable(text))
             return stream.get()
 
     def _settings(self, request: Request) -> dict[str, Any]:
-        settings = {"max_tokens": request.settings.max_tokens, **self._fixed}
+        settings: dict[str, Any] = {"max_tokens": request.settings.max_tokens, **self._fixed}
         for name in _OPTIONAL_SETTINGS:
             if (value := getattr(request.settings, name)) is not None:
                 settings[name] = value
@@ -109,7 +115,7 @@ class Client:
 def warm_up(connection: Connection) -> None:
     """Build a client and drop it. What is wrong with the connection is left for a call to say."""
     if connection.provider == LOCAL:
-        connection = replace(connection, provider="openai-chat")
+        connection = replace(connection, provider="openai-chat", api_key="unused")
     with suppress(ProviderError):
         Client(connection)
 
@@ -131,9 +137,18 @@ def _checked(connection: Connection) -> Connection:
     ):
         raise ValueError(reason)
     key = (connection.api_key or "").strip()
+    if not key and not connection.base_url:
+        raise ValueError("it has neither an API key nor a base URL.")
     if not (key.isascii() and key.isprintable()):
         raise ValueError("its key holds a line break or another character that no key has.")
     return replace(connection, api_key=key or None)
+
+
+def _tell(on_text: Callable[[str], None], text: str) -> None:
+    try:
+        on_text(text)
+    except Exception as error:
+        raise _ListenerFailed(error) from error
 
 
 def _text_of(event: ai.ModelResponseStreamEvent) -> str:

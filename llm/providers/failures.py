@@ -11,8 +11,7 @@ from llm.outbound import BarredAddress
 from rules.values import storable
 
 _MAX_MESSAGE = 600
-# Google words every 429 as an exceeded quota; only the quota's name tells that it is a daily one.
-_EXHAUSTED = re.compile(r"insufficient_quota|credit balance|PerDay|limit: 0\b|usage limits")
+_EXHAUSTED = re.compile(r"insufficient_quota|credit balance|usage limits|PerDay|limit: 0\b")
 _BAD_KEY = re.compile(r"API_KEY_INVALID|API key not valid|API key expired")
 _RETRY_DELAY = re.compile(r"retryDelay['\"]: ['\"](\d+(?:\.\d+)?)s")
 _SECONDS = re.compile(r"\d+\.\d+")
@@ -62,7 +61,7 @@ def _reported(error: ai.ModelAPIError) -> ProviderError:
 
 def _meaning(error: ai.ModelAPIError, status: int) -> tuple[Failure, str]:
     body = str(error.body) if status in (400, 429) else ""
-    if isinstance(error, ai.ModelQuotaExceededError) or status == 402 or _EXHAUSTED.search(body):
+    if isinstance(error, ai.ModelQuotaExceededError) or status == 402 or _exhausted(body):
         return Failure.FATAL, "The provider's quota or credit is used up"
     if isinstance(error, ai.ModelAuthenticationError) or status == 401 or _BAD_KEY.search(body):
         return Failure.FATAL, "The provider refused the key"
@@ -77,6 +76,12 @@ def _meaning(error: ai.ModelAPIError, status: int) -> tuple[Failure, str]:
     if isinstance(error, ai.ModelRequestRejectedError) or status >= 400:
         return Failure.REJECTED, "The provider refused the request"
     return Failure.UNKNOWN_OUTCOME, "The reply could not be read"
+
+
+def _exhausted(body: str) -> bool:
+    """Google words every 429 as an exceeded quota, so only its details tell a daily one."""
+    exceeded = "exceeded your current quota" in body and "RESOURCE_EXHAUSTED" not in body
+    return exceeded or bool(_EXHAUSTED.search(body))
 
 
 def _words(error: ai.ModelAPIError) -> str:

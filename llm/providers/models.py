@@ -22,6 +22,7 @@ _ARGUMENTS = {
     "litellm": {"base_url": "api_base"},
     "snowflake": {"api_key": "token"},
 }
+_SCHEMAS_VARY_BY_MODEL = ("groq", "huggingface")
 _AMBIENT = re.compile(
     r"(?!REDRAFT_)\w+_(BASE_URL|CUSTOM_HEADERS)|OPENAI_(ORG_ID|PROJECT_ID)|AZURE_OPENAI_AD_TOKEN"
     r"|AZURE_OPENAI_ENDPOINT|COPILOT_API_URL|GITHUB_COPILOT_API_BASE|HEROKU_INFERENCE_URL"
@@ -52,7 +53,10 @@ def _chat_model(connection: Connection, address: str, http: httpx2.AsyncClient) 
     # Ollama ignores `max_completion_tokens`, and OpenAI's reasoning models refuse `max_tokens`.
     hosted = httpx2.URL(address).host.endswith((".openai.com", ".azure.com"))
     profile = OpenAIModelProfile(
-        supports_json_schema_output=True, openai_chat_supports_max_completion_tokens=hosted
+        supports_json_schema_output=connection.provider not in _SCHEMAS_VARY_BY_MODEL,
+        openai_chat_supports_max_completion_tokens=hosted,
+        # It takes effect only where the reported total shows that reasoning was left out.
+        openai_chat_completion_tokens_omit_reasoning=True,
     )
     provider = OpenAICompatibleProvider(
         "openai",

@@ -61,13 +61,17 @@ def reply_of(response: ai.ModelResponse, request: Request, latency_ms: int) -> R
     if request.output_schema is not None and (fenced := _FENCED.fullmatch(text.strip())):
         text = fenced[1].strip()
     calls = tuple(
-        ToolRequest(*map(storable, (call.tool_call_id, call.tool_name, call.args_as_json_str())))
+        ToolRequest(*map(storable, (call.tool_call_id, call.tool_name, _arguments(call))))
         for call in response.tool_calls
     )
     cut_off = response.finish_reason == "length"
     reply = Reply(text, _usage(response), latency_ms, cut_off, calls, _state(response))
     _require_answer(response, reply)
     return reply
+
+
+def _arguments(call: ai.ToolCallPart) -> str:
+    return call.args if call.args and isinstance(call.args, str) else call.args_as_json_str()
 
 
 def _require_answer(response: ai.ModelResponse, reply: Reply) -> None:
