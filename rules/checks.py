@@ -4,6 +4,7 @@ from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic_core import PydanticCustomError
 
 from rules.matching import matcher
 from rules.money import MAX_USD
@@ -11,9 +12,11 @@ from rules.values import JsonObject, Text, Value
 
 
 def _refuse_unquoted(value: Any) -> Any:
-    # By now a parser has dropped what was written, so no text can be made from it.
+    # The spelling is lost by now. File readers still have it, and supply it on this error type.
     if isinstance(value, int | float):
-        raise ValueError('put it in quotes, so that text such as "007" or "1.10" stays as written')
+        raise PydanticCustomError(
+            "string_type", 'put it in quotes, so that text such as "007" or "1.10" stays as written'
+        )
     return value
 
 

@@ -3,7 +3,8 @@
 import json
 import re
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from contextvars import ContextVar
+from functools import cache, lru_cache, partial
 from typing import Any, NoReturn
 
 from jsonschema import Draft202012Validator, SchemaError, ValidationError, validators
@@ -16,6 +17,11 @@ from rules.matching import clipped, matcher
 from rules.values import storable_json
 
 _FENCE = re.compile(r"^[ \t]*```", re.MULTILINE)
+_REFERENCES = {"$ref", "$dynamicRef", "$recursiveRef"}
+# References can multiply the work at every level, so each validation may follow only so many.
+_FREE_STEPS = 10_000
+_STEPS_PER_CHARACTER = 10
+_steps: ContextVar[Iterator[int]] = ContextVar("steps")
 
 
 def check_schema(schema: dict[str, Any]) -> None:
@@ -24,24 +30,25 @@ def check_schema(schema: dict[str, Any]) -> None:
         _validator(json.dumps(schema))
     except SchemaError as error:
         raise ValueError(f"not a valid JSON schema: {_described(error)}") from None
-    except Unresolvable as error:
-        raise ValueError(
-            f"the reference {clipped(error.ref)} is not within the schema, and nothing is fetched"
-        ) from None
     except RecursionError:
-        raise ValueError("the schema is nested too deeply, or refers only to itself") from None
+        raise ValueError("the schema's nesting or references go too deep, or in a circle") from None
 
 
 def mismatch(schema: dict[str, Any], answer: str) -> str | None:
     """Why the answer is not JSON that fits the schema, or None if it is."""
     validator = _validator(json.dumps(schema))
     try:
-        error = best_match(validator.iter_errors(_parsed(answer)))
+        error = _best_error(validator, _parsed(answer), len(answer))
     except (RecursionError, OverflowError):
         return "The answer's JSON is nested too deeply, or holds too large a number."
     except ValueError as problem:
         return f"The answer is not JSON: {clipped(str(problem))}."
     return None if error is None else f"The JSON does not fit the schema: {_described(error)}."
+
+
+def _best_error(validator: Any, value: Any, characters: int) -> Any:
+    _steps.set(iter(range(_FREE_STEPS + _STEPS_PER_CHARACTER * characters)))
+    return best_match(validator.iter_errors(value))
 
 
 def _parsed(answer: str) -> Any:
@@ -73,9 +80,9 @@ def _validator(source: str) -> Any:
     for part in parts:
         # On meeting this keyword the library would go back to its own validator, and to `re`.
         part.pop("$schema", None)
-    validator = _with_linear_patterns(dialect)(schema, registry=Registry())
+    validator = _bounded(dialect)(schema, registry=Registry())
     # A reference that leads only to itself shows on any value.
-    list(validator.iter_errors(None))
+    _best_error(validator, None, 0)
     return validator
 
 
@@ -91,8 +98,8 @@ def _subschemas(schema: dict[str, Any], dialect: Any) -> Iterator[dict[str, Any]
             continue
         seen.add(id(part))
         yield part
-        for keyword in part.keys() & {"$ref", "$dynamicRef"}:
-            target = resolver.lookup(str(part[keyword]))
+        for keyword in part.keys() & _REFERENCES:
+            target = _lookup(resolver, str(part[keyword]))
             if id(target.contents) not in seen:
                 dialect.check_schema(target.contents, format_checker=None)
                 waiting.append((target.contents, target.resolver))
@@ -100,6 +107,16 @@ def _subschemas(schema: dict[str, Any], dialect: Any) -> Iterator[dict[str, Any]
             if isinstance(child, dict):
                 scope = resolver.in_subresource(specification.create_resource(child))
                 waiting.append((child, scope))
+
+
+def _lookup(resolver: Any, reference: str) -> Any:
+    try:
+        return resolver.lookup(reference)
+    except (Unresolvable, TypeError, ValueError, AttributeError):
+        # The built-in errors come from pointers that lead through something other than a schema.
+        raise ValueError(
+            f"the reference {clipped(reference)} is not within the schema, and nothing is fetched"
+        ) from None
 
 
 def _check_patterns(parts: list[dict[str, Any]]) -> None:
@@ -112,13 +129,21 @@ def _check_patterns(parts: list[dict[str, Any]]) -> None:
 
 
 @cache
-def _with_linear_patterns(dialect: Any) -> Any:
-    keywords = {
+def _bounded(dialect: Any) -> Any:
+    keywords: dict[str, Any] = {
         "pattern": _pattern,
         "patternProperties": _pattern_properties,
         "additionalProperties": _additional_properties,
     }
+    for keyword in dialect.VALIDATORS.keys() & _REFERENCES:
+        keywords[keyword] = partial(_counted, dialect.VALIDATORS[keyword])
     return validators.extend(dialect, keywords)  # type: ignore[no-untyped-call]
+
+
+def _counted(follow: Any, *arguments: Any) -> Any:
+    if next(_steps.get(), None) is None:
+        raise RecursionError
+    return follow(*arguments)
 
 
 def _pattern(_: Any, pattern: str, value: Any, schema: Any) -> Iterator[ValidationError]:

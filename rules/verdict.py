@@ -59,7 +59,7 @@ def compare(
         p_value=mid_p(Counter(lean * difference for difference in differences)),
         by_tag=_by_tag(pairs, readings),
         broken_must_pass=_broken_must_pass(pairs, differences),
-        noise_regressions=_noise_regressions(readings),
+        noise_regressions=_noise_regressions(pairs),
         more_questions=_more_questions(differences) if verdict is Verdict.NO_DIFFERENCE else None,
         harm_measured=_harm_measured(pairs),
         unreviewed=sum(not pair.reviewed for pair in pairs),
@@ -118,13 +118,15 @@ def _harm_measured(pairs: Sequence[Pair]) -> bool:
     return not mostly_failures or any(pair.keep_working for pair in pairs)
 
 
-def _noise_regressions(readings: Sequence[Reading]) -> float:
+def _noise_regressions(pairs: Sequence[Pair]) -> float:
     """Estimated from unsteady cases alone, so that real fixes and breaks do not count as noise.
 
     Three passes fall on six tries in twelve ways with first tries that differ, and noise makes
-    them equally likely. One is a confirmed regression, and ten leave a difference of one.
+    them equally likely. One is a confirmed regression, one a confirmed fix, ten are unconfirmed.
     """
-    return sum(abs(each.lowest) == 1 and each.lowest == each.highest for each in readings) / 10
+    unconfirmed = (Outcome.UNCONFIRMED_FIX, Outcome.UNCONFIRMED_REGRESSION)
+    tries = (p.baseline[:TRIES] + p.candidate[:TRIES] for p in pairs if outcome(p) in unconfirmed)
+    return sum(each.count(TryStatus.PASSED) == TRIES for each in tries) / 10
 
 
 def _more_questions(differences: Sequence[int]) -> int | None:
