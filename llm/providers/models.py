@@ -55,6 +55,7 @@ def _chat_model(connection: Connection, address: str, http: httpx2.AsyncClient) 
     profile = OpenAIModelProfile(
         supports_json_schema_output=connection.provider not in _SCHEMAS_VARY_BY_MODEL,
         openai_chat_supports_max_completion_tokens=hosted,
+        openai_chat_streaming_requires_finish_reason=True,
         # It takes effect only where the reported total shows that reasoning was left out.
         openai_chat_completion_tokens_omit_reasoning=True,
     )
