@@ -103,7 +103,8 @@ def _subschemas(schema: dict[str, Any], dialect: Any) -> Iterator[dict[str, Any]
             if id(target.contents) not in seen:
                 dialect.check_schema(target.contents, format_checker=None)
                 waiting.append((target.contents, target.resolver))
-        for child in specification.subresources_of(part):
+        # The library overlooks the schemas in `dependencies` when a list of names comes first.
+        for child in [*specification.subresources_of(part), *part.get("dependencies", {}).values()]:
             if isinstance(child, dict):
                 scope = resolver.in_subresource(specification.create_resource(child))
                 waiting.append((child, scope))

@@ -52,6 +52,7 @@ def test_a_bad_check_is_refused_when_parsed(check, message, capfd):
         ({"items": {"$ref": "#/$defs/gone"}}, "is not within the schema"),
         ({"minimum": 1, "$ref": "#/minimum/deeper"}, "is not within the schema"),
         ({"minimum": 1, "$ref": "#/minimum"}, "not a valid JSON schema"),
+        ({"dependencies": {"a": ["b"], "c": {"pattern": "("}}}, "missing )"),
         ({"$ref": "#"}, "in a circle"),
         (DOUBLING, "too deep"),
         ({"patternProperties": {"a": {}}, "unevaluatedProperties": False}, "additionalProperties"),
