@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import Annotated
 
-from pydantic import Field, SecretStr
+from pydantic import AfterValidator, Field, SecretStr
 
 from rules.cases import CaseRecord
 from rules.conversation import RunRecord
@@ -16,7 +16,7 @@ Usd = Annotated[Decimal, Field(ge=0, le=MAX_USD)]
 
 
 class ModelEntry(Value):
-    provider: Text = Field(min_length=1, max_length=100)
+    provider: Annotated[Text, AfterValidator(str.lower)] = Field(min_length=1, max_length=100)
     model: Text = Field(min_length=1, max_length=500)
     base_url: Text | None = None
     api_key: SecretStr | None = None

@@ -70,6 +70,10 @@ def parse_document(text: str, name: str) -> Document:
         return Document(name, _Builder(text, name).root())
     except MarkedYAMLError as error:
         raise invalid(_syntax_problem(error, name)) from None
+    except (ValueError, OverflowError):
+        raise invalid(
+            f"{name} is not valid YAML: an escape in double quotes is no character."
+        ) from None
     except ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         raise invalid(

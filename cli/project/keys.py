@@ -25,5 +25,5 @@ def key_variables(entry: ModelEntry) -> tuple[str, ...]:
         return (entry.api_key_env,)
     if entry.base_url:
         return ()
-    family = entry.provider.lower().split("-")[0]
+    family = entry.provider.split("-")[0]
     return _USUAL.get(family, (f"{family.upper()}_API_KEY",))

@@ -27,7 +27,7 @@ def inline(value: Any, style: str = "", in_flow: bool = True) -> str:
     if value is None or isinstance(value, Spelled):
         return "null" if value is None else str(value)
     if style == "'" and value.isprintable():
-        return "'" + value.replace("'", "''") + "'"
+        return "'" + str(value).replace("'", "''") + "'"
     if style != '"' and _PLAIN.fullmatch(value) and not (in_flow and re.search("[,?]", value)):
         return str(value)
     return quoted(value)

@@ -120,8 +120,13 @@ def rows_under_header(
             yield place, cells
         elif len(cells) > len(names) and filled(cells[len(names) :]):
             yield place, ValueError(_too_wide(len(cells), len(names)))
-        elif cells != header:
+        elif not _is_header_again(cells, header):
             yield place, dict(zip(names, map(_unguarded, cells), strict=False))
+
+
+def _is_header_again(cells: Sequence[Any], header: Sequence[Any]) -> bool:
+    """Files that were joined repeat their header, each with its byte-order mark."""
+    return bool(cells) and str(cells[0]).lstrip("\ufeff") == header[0] and cells[1:] == header[1:]
 
 
 def _repeated(names: list[str], columns: Columns) -> str | None:

@@ -54,6 +54,7 @@ def read_runs(data: bytes, filename: str) -> Loaded[RunRecord]:
 
 
 def _read(data: bytes, filename: str, dates: DateReader) -> Loaded[RunRecord]:
+    read_rating = _rating_reader()
     columns = {
         "id": Column(as_text, "run_id trace_id request_id message_id"),
         **cells.QUESTION_COLUMNS,
@@ -63,8 +64,9 @@ def _read(data: bytes, filename: str, dates: DateReader) -> Loaded[RunRecord]:
             "assistant_message assistant_response bot_response output_text assistant",
             required=True,
         ),
-        "rating": Column(_rating_reader(), "thumb thumbs vote user_rating helpful"),
-        "comment": Column(as_text, "comments feedback_comment user_comment feedback note notes"),
+        "rating": Column(read_rating, "thumb thumbs vote user_rating helpful"),
+        "comment": Column(as_text, "comments feedback_comment user_comment note notes"),
+        "feedback": Column(as_text, "user_feedback"),
         "status": Column(_status),
         "user": Column(as_text, "user_id end_user customer_id"),
         "created_at": Column(dates, "timestamp created datetime date time"),
@@ -73,7 +75,20 @@ def _read(data: bytes, filename: str, dates: DateReader) -> Loaded[RunRecord]:
         "tool_calls": Column(_tool_calls),
         "passages": Column(_passages, "contexts retrieved_contexts retrieval_context"),
     }
-    return read_table(data, filename, Columns(columns), partial(validate, RunRecord))
+    return read_table(data, filename, Columns(columns), partial(_record, read_rating))
+
+
+def _record(read_rating: Callable[[Any], Thumb | None], fields: dict[str, Any]) -> RunRecord:
+    """Apps put either a rating or a comment under "feedback"."""
+    if (feedback := fields.pop("feedback", None)) and "rating" not in fields:
+        try:
+            fields["rating"], feedback = read_rating(feedback), None
+        except ValueError:
+            if feedback.strip().lstrip("-").isdigit():
+                raise
+    if feedback:
+        fields["comment"] = "\n".join(filter(None, [fields.get("comment"), feedback]))
+    return validate(RunRecord, fields)
 
 
 def _rating_reader() -> Callable[[Any], Thumb | None]:

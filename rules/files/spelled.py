@@ -73,7 +73,7 @@ def meant(value: Any, depth: int = 0) -> Any:
     if isinstance(value, dict):
         return {k: v if type(v) is str else meant(v, depth + 1) for k, v in value.items()}
     if isinstance(value, list):
-        return [meant(item, depth + 1) for item in value]
+        return [item if type(item) is str else meant(item, depth + 1) for item in value]
     return value.meaning() if isinstance(value, Spelled) else value
 
 
@@ -84,7 +84,7 @@ def validate(model: type[M], written: dict[str, Any]) -> M:
         return model.model_validate(data)
     except ValidationError as error:
         for problem in error.errors():
-            if problem["type"] == "string_type" and isinstance(problem["input"], int | float):
+            if isinstance(problem["input"], int | float):
                 _respell(data, written, problem["loc"])
     return model.model_validate(data)
 
