@@ -31,9 +31,9 @@ def pull_into(path: Path, drafts: Mapping[str, Spec]) -> list[Path]:
     agents = {name: _entry(document, name, present[name], specs[name]) for name in specs}
     texts = _place_instructions(document, specs, agents)
     text = read_text(path)
-    rewritten = (
-        rewrite(text, document.root.data | {"agents": agents}, str(path)) if agents else text
-    )
+    wanted = document.root.data | ({"agents": agents} if agents else {})
+    implied = {name: _implied(specs[name], agents[name]) for name in specs}
+    rewritten = rewrite(text, wanted, {"agents": implied}, str(path))
     _verify(parse_document(rewritten, str(path)), specs, texts)
     contents = {f: _instruction_bytes(f, t) for f, t in texts.items() if not _holds(f, t)}
     if rewritten != text:
@@ -48,6 +48,11 @@ def _entry(document: Document, name: str, present: Spec, draft: Spec) -> dict[st
         new["instructions"] = old["instructions"]
     entry: dict[str, Any] = _updated(document.root.data["agents"][name], old, new)
     return entry
+
+
+def _implied(spec: Spec, entry: dict[str, Any]) -> Any:
+    values = spec.model_dump(mode="json", by_alias=True)
+    return _as_written(values | ({"instructions": None} if entry.get("instructions_file") else {}))
 
 
 def _updated(written: Any, old: Any, new: Any) -> Any:

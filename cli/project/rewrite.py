@@ -35,15 +35,27 @@ class _Slot:
         return found[0] if found else "\n"
 
 
-def rewrite(text: str, wanted: dict[str, Any], name: str) -> str:
-    """`wanted` has the form of a document's data, with `Spelled` numbers."""
+def rewrite(text: str, wanted: dict[str, Any], implied: dict[str, Any], name: str) -> str:
+    """`wanted` is a document's data, and `implied` what the keys that it leaves out mean."""
     document, tried = parse_document(text, name), {text}
     while (path := _first_difference(document.root.data, wanted)) is not None:
         text, document = _put_right(text, document, path, wanted)
         if text in tried:
             raise _beyond_reach(document, path)
         tried.add(text)
+        wanted = _with_implied(document.root.data, wanted, implied)
     return text
+
+
+def _with_implied(data: Any, wanted: Any, implied: Any) -> Any:
+    """A key that arrived through a merge cannot be taken out, only set to what it meant before."""
+    if not (isinstance(data, dict) and isinstance(implied, dict)):
+        return wanted
+    wanted = dict(wanted or {})
+    for key in (key for key in data if key in implied):
+        unset = {} if isinstance(data[key], dict) else implied[key]
+        wanted[key] = _with_implied(data[key], wanted.get(key, unset), implied[key])
+    return wanted
 
 
 def _first_difference(data: Any, wanted: Any) -> tuple[str, ...] | None:

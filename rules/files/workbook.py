@@ -83,7 +83,7 @@ def _column_number(letters: bytes) -> int:
 
 
 def _lines(sheet: "CalamineSheet") -> Iterator[Line]:
-    rows = sheet.iter_rows(preserve_errors=True)
+    rows: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
     for number, cells in enumerate(rows, 1):
         yield f"row {number}", [cell if type(cell) is str else _text(cell) for cell in cells]
 

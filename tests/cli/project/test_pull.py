@@ -113,6 +113,12 @@ def test_an_agent_that_leaves_a_shared_file_gets_its_own(tmp_path):
     assert [spec.instructions for spec in specs(path).values()] == ["Mine", "Shared\n"]
 
 
+def test_a_key_added_to_an_anchor_is_set_back_where_it_is_merged(tmp_path):
+    path = project_in(tmp_path, "agents:\n  a: &a\n    model: m\n  b:\n    <<: *a # same\n")
+    pull(path, max_steps=3)
+    assert path.read_text().endswith("max_steps: 3\n  b:\n    <<: *a # same\n    max_steps: 10\n")
+
+
 def test_an_agent_that_the_file_lacks_is_refused(tmp_path):
     with pytest.raises(Refusal, match="has no agent 'c'"):
         pull_into(project_in(tmp_path, COMMENTED), {"c": Spec(model="m")})
