@@ -1,6 +1,6 @@
 """Money as whole nano-dollars, so that sums are exact in every database."""
 
-from decimal import ROUND_CEILING, Decimal
+from decimal import ROUND_CEILING, Decimal, InvalidOperation
 
 from rules.errors import invalid
 from rules.values import Value
@@ -14,6 +14,13 @@ def to_nanos(usd: Decimal) -> int:
     if not usd.is_finite() or not 0 <= usd <= MAX_USD:
         raise invalid(f"An amount must be between 0 and {MAX_USD:,} dollars.")
     return int((usd * NANOS_PER_USD).to_integral_value(ROUND_CEILING))
+
+
+def parse_usd(text: str) -> int:
+    try:
+        return to_nanos(Decimal(text.strip().removeprefix("$")))
+    except InvalidOperation:
+        raise invalid(f"'{text}' is not an amount of dollars, such as 5 or 0.50.") from None
 
 
 def to_usd(nanos: int) -> Decimal:

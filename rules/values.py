@@ -40,6 +40,19 @@ def digest(*parts: Any) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
 
 
+def patched(data: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """A JSON merge patch: objects are merged, None resets a key, and the rest is replaced."""
+    merged = dict(data)
+    for key, change in changes.items():
+        if change is None:
+            merged.pop(key, None)
+        elif isinstance(change, dict):
+            merged[key] = patched(merged.get(key) or {}, change)
+        else:
+            merged[key] = change
+    return merged
+
+
 def explain(error: ValidationError) -> str:
     """Pydantic's findings as one line for a user, without the values, which may be secret."""
     wording = {

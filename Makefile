@@ -1,0 +1,49 @@
+BIN := .venv/bin
+UV := .tools/bin/uv
+PYTHON ?= python3
+
+.PHONY: setup demo test test-scaled test-local check bench lock schema migration
+
+setup: .venv/.ready
+
+$(UV):
+	$(PYTHON) -m venv .tools
+	.tools/bin/pip install --quiet uv
+
+.venv/.ready: requirements.lock | $(UV)
+	$(UV) venv --quiet --allow-existing --python .tools/bin/python .venv
+	$(UV) pip install --quiet --python $(BIN)/python --requirement requirements.lock --editable .
+	touch $@
+
+demo: setup
+	$(BIN)/redraft demo
+
+test: setup
+	$(BIN)/pytest --numprocesses auto
+
+test-local: setup
+	$(BIN)/pytest -m local_model
+
+check: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/deptry .
+
+bench: setup
+	$(BIN)/python -m benchmarks
+
+lock: $(UV)
+	$(UV) pip compile --quiet --universal --python-version 3.11 --all-extras --group dev \
+		--no-header --no-annotate pyproject.toml --output-file requirements.lock
+
+schema:
+	$(BIN)/python -m web.print_schema > schema/schema.graphql
+
+migration:
+	$(BIN)/python -m models.migrations.regenerate
+	$(BIN)/ruff format --quiet models/migrations
+
+test-scaled: setup
+	$(BIN)/python -m tests.scaled

@@ -1,0 +1,95 @@
+"""Eval runs: sides that answer cases in tries."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from sqlalchemy import Index
+from sqlmodel import Field, SQLModel
+
+from models.columns import Record, big, choice, identifier, reference, text, value, values
+from rules.comparison import Comparison
+from rules.pairs import Outcome
+from rules.progress import WorkStatus
+from rules.results import Grading, SideSummary
+from rules.scores import Score, TryStatus
+from rules.spec import Candidate
+
+
+class EvalKind(StrEnum):
+    ORDINARY = "ordinary"
+    TRAINING = "training"
+    """Training questions, asked so that the improver can learn from the failures."""
+    CHECK = "check"
+    """Proposed changes, measured on held-out questions."""
+
+
+class Exclusion(StrEnum):
+    COPIES_TRAINING = "copies_training"
+    COPIES_EVIDENCE = "copies_evidence"
+    NOT_GRADABLE = "not_gradable"
+    REPEATED = "repeated"
+
+
+class EvalRun(Record, table=True):
+    __tablename__ = "eval_run"
+    __table_args__ = (Index(None, "agent_id", "id"), Index(None, "dataset_id", "id"))
+
+    id: str = identifier("evr")
+    agent_id: str = reference("agent")
+    dataset_id: str = reference("dataset")
+    dataset_version: int
+    kind: EvalKind = choice(EvalKind)
+    parent_id: str | None = Field(default=None, index=True)
+    """The work that this run is a step of, and whose budget it spends."""
+    requested_by: str = reference("member")
+    grading: Grading = value(Grading)
+    concurrency: int
+    status: WorkStatus = choice(WorkStatus, default=WorkStatus.QUEUED)
+    reason: str | None = text(default=None)
+    """Why it paused or failed."""
+    case_count: int
+    tries_planned: int
+    tries_done: int = 0
+    comparison: Comparison | None = value(Comparison, default=None)
+    finished_at: datetime | None = None
+
+
+class Side(SQLModel, table=True):
+    """Side 0 is the baseline of a comparison."""
+
+    __tablename__ = "eval_side"
+
+    eval_run_id: str = reference("eval_run", primary_key=True)
+    number: int = Field(primary_key=True)
+    name: str = text()
+    candidate: Candidate = value(Candidate)
+    fingerprint: str = Field(index=True)
+    """Covers the candidate and the model behind its profile."""
+    summary: SideSummary | None = value(SideSummary, default=None)
+
+
+class EvalCase(SQLModel, table=True):
+    __tablename__ = "eval_case"
+
+    eval_run_id: str = reference("eval_run", primary_key=True)
+    position: int = Field(primary_key=True)
+    revision_id: str = reference("case_revision")
+    exclusion: Exclusion | None = choice(Exclusion, default=None)
+    outcome: Outcome | None = choice(Outcome, default=None)
+
+
+class Try(SQLModel, table=True):
+    __tablename__ = "eval_try"
+
+    eval_run_id: str = reference("eval_run", primary_key=True)
+    position: int = Field(primary_key=True)
+    side: int = Field(primary_key=True)
+    number: int = Field(primary_key=True)
+    run_id: str | None = reference("run", default=None, index=True)
+    status: TryStatus = choice(TryStatus)
+    awaits_judge: bool = False
+    scores: tuple[Score, ...] = values(Score)
+    error: str | None = text(default=None)
+    grading: str | None = None
+    """The fingerprint of the judge's configuration, if it graded this try."""
+    grading_cost: int = big(default=0)

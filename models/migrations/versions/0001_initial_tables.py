@@ -1,0 +1,622 @@
+"""Initial tables"""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "budget",
+        sa.Column("cap", sa.String(), nullable=False),
+        sa.Column("amount", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("cap", name=op.f("pk_budget")),
+    )
+    op.create_table(
+        "counter",
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("value", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_counter")),
+    )
+    op.create_table(
+        "event",
+        sa.Column("sequence", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("topic", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("subject_id", sa.String(), nullable=True),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("sequence", name=op.f("pk_event")),
+    )
+    op.create_index(op.f("ix_event_topic_sequence"), "event", ["topic", "sequence"], unique=False)
+    op.create_table(
+        "helper_call",
+        sa.Column("work_id", sa.String(), nullable=False),
+        sa.Column("request", sa.String(), nullable=False),
+        sa.Column("reply", sa.String(), nullable=False),
+        sa.Column("cut_off", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("work_id", "request", name=op.f("pk_helper_call")),
+    )
+    op.create_table(
+        "organisation",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_organisation")),
+    )
+    op.create_table(
+        "tally",
+        sa.Column("cap", sa.String(), nullable=False),
+        sa.Column("period", sa.String(), nullable=False),
+        sa.Column("spent", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("cap", "period", name=op.f("pk_tally")),
+    )
+    op.create_table(
+        "ledger_entry",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("agent_id", sa.String(), nullable=True),
+        sa.Column("purpose", sa.String(40), nullable=False),
+        sa.Column("work_id", sa.String(), nullable=False),
+        sa.Column("budget_id", sa.String(), nullable=False),
+        sa.Column("calls", sa.Integer(), nullable=False),
+        sa.Column("amount", sa.BigInteger(), nullable=False),
+        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("input_tokens", sa.BigInteger(), nullable=False),
+        sa.Column("cached_tokens", sa.BigInteger(), nullable=False),
+        sa.Column("output_tokens", sa.BigInteger(), nullable=False),
+        sa.Column("unknown", sa.Boolean(), nullable=False),
+        sa.Column("reported", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_ledger_entry_organisation_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_ledger_entry")),
+    )
+    op.create_index(
+        op.f("ix_ledger_entry_organisation_id_created_at"),
+        "ledger_entry",
+        ["organisation_id", "created_at"],
+        unique=False,
+    )
+    op.create_index(op.f("ix_ledger_entry_work_id"), "ledger_entry", ["work_id"], unique=False)
+    op.create_table(
+        "member",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("role", sa.String(40), nullable=False),
+        sa.Column("knowledge_admin", sa.Boolean(), nullable=False),
+        sa.Column("is_program", sa.Boolean(), nullable=False),
+        sa.Column("removed_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_member_organisation_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_member")),
+    )
+    op.create_table(
+        "model_profile",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("provider", sa.String(), nullable=False),
+        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("base_url", sa.String(), nullable=True),
+        sa.Column("sealed_key", sa.String(), nullable=True),
+        sa.Column("private_network", sa.Boolean(), nullable=False),
+        sa.Column("input_price", sa.BigInteger(), nullable=True),
+        sa.Column("output_price", sa.BigInteger(), nullable=True),
+        sa.Column("context_tokens", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_model_profile_organisation_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_model_profile")),
+        sa.UniqueConstraint(
+            "organisation_id", "name", name=op.f("uq_model_profile_organisation_id_name")
+        ),
+    )
+    op.create_table(
+        "reservation",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("agent_id", sa.String(), nullable=True),
+        sa.Column("purpose", sa.String(40), nullable=False),
+        sa.Column("work_id", sa.String(), nullable=False),
+        sa.Column("budget_id", sa.String(), nullable=False),
+        sa.Column("calls", sa.Integer(), nullable=False),
+        sa.Column("amount", sa.BigInteger(), nullable=False),
+        sa.Column("batch", sa.Integer(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_reservation_organisation_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_reservation")),
+    )
+    op.create_index(op.f("ix_reservation_work_id"), "reservation", ["work_id"], unique=False)
+    op.create_table(
+        "agent",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("owner_id", sa.String(), nullable=False),
+        sa.Column("visibility", sa.String(40), nullable=False),
+        sa.Column("draft", sa.JSON(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("latest_version_id", sa.String(), nullable=True),
+        sa.Column("applied", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_agent_organisation_id")
+        ),
+        sa.ForeignKeyConstraint(["owner_id"], ["member.id"], name=op.f("fk_agent_owner_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_agent")),
+        sa.UniqueConstraint("organisation_id", "name", name=op.f("uq_agent_organisation_id_name")),
+    )
+    op.create_table(
+        "api_key",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("member_id", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("secret_hash", sa.String(), nullable=False),
+        sa.Column("hint", sa.String(), nullable=False),
+        sa.Column("only_permissions", sa.JSON(), nullable=True),
+        sa.Column("only_resource", sa.String(), nullable=True),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("revoked_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(["member_id"], ["member.id"], name=op.f("fk_api_key_member_id")),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_api_key_organisation_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_api_key")),
+        sa.UniqueConstraint("secret_hash", name=op.f("uq_api_key_secret_hash")),
+    )
+    op.create_index(op.f("ix_api_key_member_id"), "api_key", ["member_id"], unique=False)
+    op.create_table(
+        "audit_entry",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("member_id", sa.String(), nullable=False),
+        sa.Column("key_id", sa.String(), nullable=True),
+        sa.Column("action", sa.String(), nullable=False),
+        sa.Column("subject_id", sa.String(), nullable=False),
+        sa.Column("detail", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["member_id"], ["member.id"], name=op.f("fk_audit_entry_member_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_audit_entry_organisation_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_audit_entry")),
+    )
+    op.create_index(
+        op.f("ix_audit_entry_organisation_id_id"),
+        "audit_entry",
+        ["organisation_id", "id"],
+        unique=False,
+    )
+    op.create_table(
+        "job",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("subject_id", sa.String(), nullable=False),
+        sa.Column("member_id", sa.String(), nullable=False),
+        sa.Column("key_id", sa.String(), nullable=True),
+        sa.Column("due_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("holder", sa.String(), nullable=True),
+        sa.Column("lease", sa.String(), nullable=True),
+        sa.Column("claims", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["member_id"], ["member.id"], name=op.f("fk_job_member_id")),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_job_organisation_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_job")),
+        sa.UniqueConstraint("kind", "subject_id", name=op.f("uq_job_kind_subject_id")),
+    )
+    op.create_index(op.f("ix_job_due_at"), "job", ["due_at"], unique=False)
+    op.create_table(
+        "resource_grant",
+        sa.Column("member_id", sa.String(), nullable=False),
+        sa.Column("resource_id", sa.String(), nullable=False),
+        sa.Column("level", sa.String(40), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["member_id"], ["member.id"], name=op.f("fk_resource_grant_member_id")
+        ),
+        sa.PrimaryKeyConstraint("member_id", "resource_id", name=op.f("pk_resource_grant")),
+    )
+    op.create_index(
+        op.f("ix_resource_grant_resource_id"), "resource_grant", ["resource_id"], unique=False
+    )
+    op.create_table(
+        "agent_version",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("agent_id", sa.String(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("spec", sa.JSON(), nullable=False),
+        sa.Column("published_by", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["agent_id"], ["agent.id"], name=op.f("fk_agent_version_agent_id")),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_agent_version_organisation_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["published_by"], ["member.id"], name=op.f("fk_agent_version_published_by")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_agent_version")),
+        sa.UniqueConstraint("agent_id", "number", name=op.f("uq_agent_version_agent_id_number")),
+    )
+    op.create_table(
+        "dataset",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("owner_id", sa.String(), nullable=False),
+        sa.Column("visibility", sa.String(40), nullable=False),
+        sa.Column("agent_id", sa.String(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("settings", sa.JSON(), nullable=False),
+        sa.Column("applied", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(["agent_id"], ["agent.id"], name=op.f("fk_dataset_agent_id")),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_dataset_organisation_id")
+        ),
+        sa.ForeignKeyConstraint(["owner_id"], ["member.id"], name=op.f("fk_dataset_owner_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_dataset")),
+        sa.UniqueConstraint(
+            "organisation_id", "name", name=op.f("uq_dataset_organisation_id_name")
+        ),
+    )
+    op.create_index(op.f("ix_dataset_agent_id"), "dataset", ["agent_id"], unique=False)
+    op.create_table(
+        "run",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("agent_id", sa.String(), nullable=False),
+        sa.Column("source", sa.String(40), nullable=False),
+        sa.Column("status", sa.String(40), nullable=False),
+        sa.Column("dataset_id", sa.String(), nullable=True),
+        sa.Column("external_id", sa.String(), nullable=True),
+        sa.Column("version", sa.Integer(), nullable=True),
+        sa.Column("end_user", sa.String(), nullable=True),
+        sa.Column("conversation", sa.String(), nullable=True),
+        sa.Column("input", sa.String(), nullable=False),
+        sa.Column("history", sa.JSON(), nullable=False),
+        sa.Column("variables", sa.JSON(), nullable=False),
+        sa.Column("output", sa.String(), nullable=True),
+        sa.Column("error", sa.String(), nullable=True),
+        sa.Column("tool_calls", sa.JSON(), nullable=False),
+        sa.Column("passages", sa.JSON(), nullable=False),
+        sa.Column("input_tokens", sa.Integer(), nullable=False),
+        sa.Column("output_tokens", sa.Integer(), nullable=False),
+        sa.Column("cost", sa.BigInteger(), nullable=False),
+        sa.Column("latency_ms", sa.Integer(), nullable=True),
+        sa.Column("standing", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(["agent_id"], ["agent.id"], name=op.f("fk_run_agent_id")),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_run_organisation_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_run")),
+    )
+    op.create_index(
+        op.f("ix_run_agent_id_external_id"),
+        "run",
+        ["agent_id", "external_id"],
+        unique=True,
+        sqlite_where=sa.text("external_id IS NOT NULL"),
+        postgresql_where=sa.text("external_id IS NOT NULL"),
+    )
+    op.create_index(
+        op.f("ix_run_agent_id_source_id"), "run", ["agent_id", "source", "id"], unique=False
+    )
+    op.create_index(
+        op.f("ix_run_agent_id_standing_id"),
+        "run",
+        ["agent_id", "standing", "id"],
+        unique=False,
+        sqlite_where=sa.text("standing IS NOT NULL"),
+        postgresql_where=sa.text("standing IS NOT NULL"),
+    )
+    op.create_table(
+        "dataset_case",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("dataset_id", sa.String(), nullable=False),
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column("split", sa.String(40), nullable=False),
+        sa.Column("source_run_id", sa.String(), nullable=True),
+        sa.Column("applied", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["dataset_id"], ["dataset.id"], name=op.f("fk_dataset_case_dataset_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_dataset_case")),
+        sa.UniqueConstraint("dataset_id", "key", name=op.f("uq_dataset_case_dataset_id_key")),
+    )
+    op.create_index(
+        op.f("ix_dataset_case_source_run_id"), "dataset_case", ["source_run_id"], unique=False
+    )
+    op.create_table(
+        "dataset_version",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("dataset_id", sa.String(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("added", sa.Integer(), nullable=False),
+        sa.Column("changed", sa.Integer(), nullable=False),
+        sa.Column("removed", sa.Integer(), nullable=False),
+        sa.Column("created_by", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["created_by"], ["member.id"], name=op.f("fk_dataset_version_created_by")
+        ),
+        sa.ForeignKeyConstraint(
+            ["dataset_id"], ["dataset.id"], name=op.f("fk_dataset_version_dataset_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisation.id"],
+            name=op.f("fk_dataset_version_organisation_id"),
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_dataset_version")),
+        sa.UniqueConstraint(
+            "dataset_id", "number", name=op.f("uq_dataset_version_dataset_id_number")
+        ),
+    )
+    op.create_table(
+        "eval_run",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("agent_id", sa.String(), nullable=False),
+        sa.Column("dataset_id", sa.String(), nullable=False),
+        sa.Column("dataset_version", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.String(40), nullable=False),
+        sa.Column("parent_id", sa.String(), nullable=True),
+        sa.Column("requested_by", sa.String(), nullable=False),
+        sa.Column("grading", sa.JSON(), nullable=False),
+        sa.Column("concurrency", sa.Integer(), nullable=False),
+        sa.Column("status", sa.String(40), nullable=False),
+        sa.Column("reason", sa.String(), nullable=True),
+        sa.Column("case_count", sa.Integer(), nullable=False),
+        sa.Column("tries_planned", sa.Integer(), nullable=False),
+        sa.Column("tries_done", sa.Integer(), nullable=False),
+        sa.Column("comparison", sa.JSON(), nullable=True),
+        sa.Column("finished_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(["agent_id"], ["agent.id"], name=op.f("fk_eval_run_agent_id")),
+        sa.ForeignKeyConstraint(
+            ["dataset_id"], ["dataset.id"], name=op.f("fk_eval_run_dataset_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_eval_run_organisation_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["requested_by"], ["member.id"], name=op.f("fk_eval_run_requested_by")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_eval_run")),
+    )
+    op.create_index(op.f("ix_eval_run_agent_id_id"), "eval_run", ["agent_id", "id"], unique=False)
+    op.create_index(
+        op.f("ix_eval_run_dataset_id_id"), "eval_run", ["dataset_id", "id"], unique=False
+    )
+    op.create_index(op.f("ix_eval_run_parent_id"), "eval_run", ["parent_id"], unique=False)
+    op.create_table(
+        "rating",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("run_id", sa.String(), nullable=False),
+        sa.Column("rater", sa.String(), nullable=False),
+        sa.Column("thumb", sa.String(40), nullable=False),
+        sa.Column("comment", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_rating_organisation_id")
+        ),
+        sa.ForeignKeyConstraint(["run_id"], ["run.id"], name=op.f("fk_rating_run_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_rating")),
+        sa.UniqueConstraint("run_id", "rater", name=op.f("uq_rating_run_id_rater")),
+    )
+    op.create_table(
+        "source",
+        sa.Column("derived_id", sa.String(), nullable=False),
+        sa.Column("run_id", sa.String(), nullable=False),
+        sa.Column("case_id", sa.String(), nullable=True),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("evidence", sa.JSON(), nullable=False),
+        sa.Column("question_keys", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["run_id"], ["run.id"], name=op.f("fk_source_run_id")),
+        sa.PrimaryKeyConstraint("derived_id", "run_id", name=op.f("pk_source")),
+    )
+    op.create_index(op.f("ix_source_run_id"), "source", ["run_id"], unique=False)
+    op.create_table(
+        "case_revision",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("dataset_id", sa.String(), nullable=False),
+        sa.Column("case_id", sa.String(), nullable=False),
+        sa.Column("since", sa.Integer(), nullable=False),
+        sa.Column("until", sa.Integer(), nullable=True),
+        sa.Column("content", sa.JSON(), nullable=False),
+        sa.Column("fingerprint", sa.String(), nullable=False),
+        sa.Column("input_key", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["case_id"], ["dataset_case.id"], name=op.f("fk_case_revision_case_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["dataset_id"], ["dataset.id"], name=op.f("fk_case_revision_dataset_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_case_revision")),
+    )
+    op.create_index(op.f("ix_case_revision_case_id"), "case_revision", ["case_id"], unique=False)
+    op.create_index(
+        op.f("ix_case_revision_dataset_id_case_id"),
+        "case_revision",
+        ["dataset_id", "case_id"],
+        unique=False,
+    )
+    op.create_table(
+        "eval_side",
+        sa.Column("eval_run_id", sa.String(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("candidate", sa.JSON(), nullable=False),
+        sa.Column("fingerprint", sa.String(), nullable=False),
+        sa.Column("summary", sa.JSON(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["eval_run_id"], ["eval_run.id"], name=op.f("fk_eval_side_eval_run_id")
+        ),
+        sa.PrimaryKeyConstraint("eval_run_id", "number", name=op.f("pk_eval_side")),
+    )
+    op.create_index(op.f("ix_eval_side_fingerprint"), "eval_side", ["fingerprint"], unique=False)
+    op.create_table(
+        "eval_try",
+        sa.Column("eval_run_id", sa.String(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("side", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("run_id", sa.String(), nullable=True),
+        sa.Column("status", sa.String(40), nullable=False),
+        sa.Column("awaits_judge", sa.Boolean(), nullable=False),
+        sa.Column("scores", sa.JSON(), nullable=False),
+        sa.Column("error", sa.String(), nullable=True),
+        sa.Column("grading", sa.String(), nullable=True),
+        sa.Column("grading_cost", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["eval_run_id"], ["eval_run.id"], name=op.f("fk_eval_try_eval_run_id")
+        ),
+        sa.ForeignKeyConstraint(["run_id"], ["run.id"], name=op.f("fk_eval_try_run_id")),
+        sa.PrimaryKeyConstraint(
+            "eval_run_id", "position", "side", "number", name=op.f("pk_eval_try")
+        ),
+    )
+    op.create_index(op.f("ix_eval_try_run_id"), "eval_try", ["run_id"], unique=False)
+    op.create_table(
+        "helper_request",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("agent_id", sa.String(), nullable=False),
+        sa.Column("dataset_id", sa.String(), nullable=True),
+        sa.Column("requested_by", sa.String(), nullable=False),
+        sa.Column("base", sa.JSON(), nullable=False),
+        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("guidance", sa.String(), nullable=False),
+        sa.Column("statistics", sa.String(), nullable=False),
+        sa.Column("then_check", sa.Boolean(), nullable=False),
+        sa.Column("stage", sa.String(40), nullable=False),
+        sa.Column("status", sa.String(40), nullable=False),
+        sa.Column("reason", sa.String(), nullable=True),
+        sa.Column("training_run_id", sa.String(), nullable=True),
+        sa.Column("check_run_id", sa.String(), nullable=True),
+        sa.Column("steps_done", sa.Integer(), nullable=False),
+        sa.Column("steps_planned", sa.Integer(), nullable=False),
+        sa.Column("answers_available", sa.Integer(), nullable=False),
+        sa.Column("answers_read", sa.Integer(), nullable=False),
+        sa.Column("answers_shortened", sa.Integer(), nullable=False),
+        sa.Column("proposed", sa.Integer(), nullable=False),
+        sa.Column("stored", sa.Integer(), nullable=False),
+        sa.Column("summary", sa.String(), nullable=False),
+        sa.Column("refused", sa.JSON(), nullable=False),
+        sa.Column("finished_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["agent_id"], ["agent.id"], name=op.f("fk_helper_request_agent_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["check_run_id"], ["eval_run.id"], name=op.f("fk_helper_request_check_run_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["dataset_id"], ["dataset.id"], name=op.f("fk_helper_request_dataset_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_helper_request_organisation_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["requested_by"], ["member.id"], name=op.f("fk_helper_request_requested_by")
+        ),
+        sa.ForeignKeyConstraint(
+            ["training_run_id"], ["eval_run.id"], name=op.f("fk_helper_request_training_run_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_helper_request")),
+    )
+    op.create_index(
+        op.f("ix_helper_request_agent_id_id"), "helper_request", ["agent_id", "id"], unique=False
+    )
+    op.create_table(
+        "eval_case",
+        sa.Column("eval_run_id", sa.String(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("revision_id", sa.String(), nullable=False),
+        sa.Column("exclusion", sa.String(40), nullable=True),
+        sa.Column("outcome", sa.String(40), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["eval_run_id"], ["eval_run.id"], name=op.f("fk_eval_case_eval_run_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["revision_id"], ["case_revision.id"], name=op.f("fk_eval_case_revision_id")
+        ),
+        sa.PrimaryKeyConstraint("eval_run_id", "position", name=op.f("pk_eval_case")),
+    )
+    op.create_table(
+        "suggestion",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("agent_id", sa.String(), nullable=False),
+        sa.Column("request_id", sa.String(), nullable=True),
+        sa.Column("proposed_by", sa.String(), nullable=False),
+        sa.Column("state", sa.String(40), nullable=False),
+        sa.Column("archived", sa.Boolean(), nullable=False),
+        sa.Column("passage", sa.String(), nullable=False),
+        sa.Column("replacement", sa.String(), nullable=False),
+        sa.Column("own_wording", sa.String(), nullable=True),
+        sa.Column("anchor", sa.JSON(), nullable=False),
+        sa.Column("rationale", sa.String(), nullable=False),
+        sa.Column("expected_effect", sa.String(), nullable=False),
+        sa.Column("unsupported", sa.JSON(), nullable=False),
+        sa.Column("dropped_quotes", sa.Integer(), nullable=False),
+        sa.Column("decided_by", sa.String(), nullable=True),
+        sa.Column("decided_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(["agent_id"], ["agent.id"], name=op.f("fk_suggestion_agent_id")),
+        sa.ForeignKeyConstraint(
+            ["decided_by"], ["member.id"], name=op.f("fk_suggestion_decided_by")
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_suggestion_organisation_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["proposed_by"], ["member.id"], name=op.f("fk_suggestion_proposed_by")
+        ),
+        sa.ForeignKeyConstraint(
+            ["request_id"], ["helper_request.id"], name=op.f("fk_suggestion_request_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_suggestion")),
+    )
+    op.create_index(
+        op.f("ix_suggestion_agent_id_archived_id"),
+        "suggestion",
+        ["agent_id", "archived", "id"],
+        unique=False,
+    )
+    op.create_index(op.f("ix_suggestion_request_id"), "suggestion", ["request_id"], unique=False)
+    op.create_table(
+        "quote",
+        sa.Column("suggestion_id", sa.String(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("run_id", sa.String(), nullable=False),
+        sa.Column("label", sa.String(), nullable=False),
+        sa.Column("words", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["run_id"], ["run.id"], name=op.f("fk_quote_run_id")),
+        sa.ForeignKeyConstraint(
+            ["suggestion_id"], ["suggestion.id"], name=op.f("fk_quote_suggestion_id")
+        ),
+        sa.PrimaryKeyConstraint("suggestion_id", "position", name=op.f("pk_quote")),
+    )
+    op.create_index(op.f("ix_quote_run_id"), "quote", ["run_id"], unique=False)

@@ -1,0 +1,48 @@
+"""The event log and the job outbox."""
+
+from datetime import datetime
+
+from sqlalchemy import Index, UniqueConstraint
+from sqlmodel import Field, SQLModel
+
+from models.columns import Record, big, identifier, now, reference
+
+
+class Event(SQLModel, table=True):
+    """Something changed. It holds ids and a kind, and never content."""
+
+    __table_args__ = (Index(None, "topic", "sequence"),)
+
+    sequence: int = big(primary_key=True, sa_column_kwargs={"autoincrement": False})
+    organisation_id: str
+    topic: str
+    """The id of what subscribers watch."""
+    kind: str
+    subject_id: str | None = None
+    """The part of the topic that changed."""
+    created_at: datetime = Field(default_factory=now)
+
+
+class Counter(SQLModel, table=True):
+    """A number that is taken under its row's lock, and so commits in order."""
+
+    name: str = Field(primary_key=True)
+    value: int = big()
+
+
+class Job(Record, table=True):
+    """Work that is still to do. The row goes when the work ends."""
+
+    __table_args__ = (UniqueConstraint("kind", "subject_id"),)
+
+    id: str = identifier("job")
+    kind: str
+    subject_id: str
+    member_id: str = reference("member")
+    key_id: str | None = None
+    due_at: datetime = Field(default_factory=now, index=True)
+    """When a worker may take it: at once if it is new, or when its lease runs out."""
+    holder: str | None = None
+    lease: str | None = None
+    claims: int = 0
+    """How often it was taken without ending, to give up on work that kills its worker."""

@@ -1,0 +1,16 @@
+"""The states of background work."""
+
+from enum import StrEnum
+
+
+class WorkStatus(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    PAUSED = "paused"
+    COMPLETED = "completed"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+    @property
+    def resumable(self) -> bool:
+        return self not in (WorkStatus.COMPLETED, WorkStatus.CANCELLED)
