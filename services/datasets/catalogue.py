@@ -1,0 +1,81 @@
+"""Creating datasets and changing their settings."""
+
+from typing import Any
+
+from models.agents import Agent
+from models.datasets import Dataset
+from rules.datasets import DatasetSettings
+from rules.errors import ErrorCode, Refusal, invalid
+from rules.permissions import Permission
+from rules.values import patched
+from services.access.policy import find_named, named, permitted, require
+from services.access.resources import create_resource
+from services.agents.drafts import list_agents
+from services.spending.profiles import profile_named
+from services.work.paging import Listing
+from services.work.transaction import Tx
+
+
+def create_dataset(tx: Tx, name: str, agent_id: str, settings: DatasetSettings) -> Dataset:
+    agent = require(tx, Agent, agent_id, Permission.VIEW)
+    _check_models(tx, settings)
+    dataset = create_resource(tx, Dataset, name, agent_id=agent.id, settings=settings)
+    tx.emit(agent.id, "dataset.created", dataset.id)
+    return dataset
+
+
+def find_or_create(tx: Tx, name: str, agent_name: str | None) -> Dataset:
+    """A new dataset tests the named agent, or else the only one that there is."""
+    if found := find_named(tx, Dataset, name):
+        return found
+    agents = [named(tx, Agent, agent_name)] if agent_name else list_agents(tx).page(tx, 2).items
+    if len(agents) != 1:
+        raise invalid(f"There is no dataset '{name}'. To create it, name its agent with --agent.")
+    return create_dataset(tx, name, agents[0].id, DatasetSettings())
+
+
+def update_settings(tx: Tx, dataset_id: str, changes: dict[str, Any]) -> Dataset:
+    dataset = require(tx, Dataset, dataset_id, Permission.EDIT)
+    settings = DatasetSettings.parse(patched(dataset.settings.stored(), changes))
+    if settings != dataset.settings:
+        _check_models(tx, settings)
+        dataset.settings = settings
+        tx.emit(dataset.id, "settings.changed")
+    return dataset
+
+
+def list_datasets(tx: Tx, agent_id: str | None = None) -> Listing[Dataset]:
+    query = permitted(tx, Dataset, Permission.VIEW)
+    if agent_id is not None:
+        query = query.where(Dataset.agent_id == agent_id)
+    return Listing(query, Dataset.name, newest_first=False)
+
+
+def dataset_for(tx: Tx, agent: Agent, dataset_id: str | None) -> Dataset:
+    """The dataset that the caller named to run on this agent, or else the agent's only one."""
+    if dataset_id is None:
+        dataset_id = _only_dataset(tx, agent).id
+    dataset = require(tx, Dataset, dataset_id, Permission.VIEW, Permission.RUN)
+    if dataset.agent_id != agent.id:
+        raise invalid(f"The dataset '{dataset.name}' is for another agent.", "dataset")
+    return dataset
+
+
+def _only_dataset(tx: Tx, agent: Agent) -> Dataset:
+    found = list_datasets(tx, agent.id).all(tx)
+    if not found:
+        raise Refusal(
+            ErrorCode.TOO_FEW_QUESTIONS,
+            f"The agent '{agent.name}' has no dataset. Add one with at least ten questions.",
+        )
+    if len(found) > 1:
+        names = ", ".join(dataset.name for dataset in found)
+        raise invalid(
+            f"The agent '{agent.name}' has several datasets. Name one: {names}.", "dataset"
+        )
+    return found[0]
+
+
+def _check_models(tx: Tx, settings: DatasetSettings) -> None:
+    for name in filter(None, (settings.judge_model, settings.improver_model)):
+        profile_named(tx, name)

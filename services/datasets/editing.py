@@ -1,0 +1,166 @@
+"""The one way in which cases change: a new version that stores only the difference."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from sqlmodel import col, select, update
+
+from models.columns import new_id
+from models.datasets import Case, CaseRevision, Dataset, DatasetVersion
+from rules import splits
+from rules.cases import CaseContent, Split
+from rules.redaction import redact_json
+from rules.values import digest
+from services.work.transaction import Tx, chunks
+
+
+class Stored(NamedTuple):
+    """A case with its latest wording."""
+
+    case_id: str
+    split: Split
+    applied: str | None
+    fingerprint: str
+    input_key: str
+    removed: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A case to add or reword, with credentials redacted."""
+
+    key: str
+    content: CaseContent
+    fingerprint: str
+    input_key: str
+    split: Split | None = None
+    source_run_id: str | None = None
+
+
+@dataclass(slots=True)
+class Edited:
+    added: int = 0
+    changed: int = 0
+    removed: int = 0
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def anything(self) -> bool:
+        return bool(self.added or self.changed or self.removed)
+
+    def describe(self) -> str:
+        return f"cases: {self.added:,} added, {self.changed:,} changed, {self.removed:,} removed"
+
+
+def entry_of(
+    key: str, content: CaseContent, split: Split | None = None, source_run_id: str | None = None
+) -> Entry:
+    written = content.stored()
+    if (redacted := redact_json(written)) != written:
+        content = CaseContent.parse(redacted)
+    return Entry(
+        key, content, digest(redacted), splits.input_key(content.input), split, source_run_id
+    )
+
+
+def stored_cases(tx: Tx, dataset: Dataset) -> dict[str, Stored]:
+    """Every case that the dataset has ever had, by key."""
+    columns: list[Any] = [Case.key, Case.id, Case.split, Case.applied]
+    columns += [CaseRevision.fingerprint, CaseRevision.input_key, CaseRevision.until]
+    query = select(*columns).join(CaseRevision).where(Case.dataset_id == dataset.id)
+    rows = tx.db.exec(query.order_by(col(CaseRevision.since)))
+    return {key: Stored._make([*rest, until is not None]) for key, *rest, until in rows}
+
+
+def edit_cases(
+    tx: Tx,
+    dataset: Dataset,
+    stored: dict[str, Stored],
+    entries: Sequence[Entry],
+    remove: Collection[str] = (),
+    from_project: bool = False,
+) -> Edited:
+    """Add, reword and remove cases by key. `dataset` was fetched with the right to edit it."""
+    differing = [e for e in entries if not _is_current(stored.get(e.key), e)]
+    reworded = [e.key for e in differing if e.key in stored and not stored[e.key].removed]
+    gone = [key for key in remove if not stored[key].removed]
+    edited = Edited(
+        len(differing) - len(reworded), len(reworded), len(gone), _notes(stored, entries)
+    )
+    if not edited.anything:
+        return edited
+    dataset.version += 1
+    ids = {key: case.case_id for key, case in stored.items()}
+    ids |= _add_cases(tx, dataset, stored, [e for e in differing if e.key not in ids], from_project)
+    _end_wordings(tx, dataset, [ids[key] for key in (*reworded, *gone)])
+    tx.insert(CaseRevision, (_wording(dataset, ids[entry.key], entry) for entry in differing))
+    _record_version(tx, dataset, edited)
+    return edited
+
+
+def _is_current(case: Stored | None, entry: Entry) -> bool:
+    return case is not None and not case.removed and case.fingerprint == entry.fingerprint
+
+
+def _notes(stored: dict[str, Stored], entries: Sequence[Entry]) -> list[str]:
+    moved = sum(
+        1 for e in entries if e.split and e.key in stored and stored[e.key].split != e.split
+    )
+    if not moved:
+        return []
+    return [f"{moved} cases keep their split: a case is training or held out once and for all."]
+
+
+def _add_cases(
+    tx: Tx, dataset: Dataset, stored: dict[str, Stored], new: list[Entry], from_project: bool
+) -> dict[str, str]:
+    known = {case.input_key: case.split for case in stored.values()}
+    known |= {entry.input_key: entry.split for entry in new if entry.split}
+    undecided = [(entry.input_key, entry.content.tags) for entry in new if not entry.split]
+    drawn = iter(splits.assign(undecided, dataset.settings.held_out_share, known))
+    ids = {entry.key: new_id("cas") for entry in new}
+    rows = (
+        {
+            "id": ids[entry.key],
+            "dataset_id": dataset.id,
+            "key": entry.key,
+            "split": entry.split or next(drawn),
+            "source_run_id": entry.source_run_id,
+            "applied": entry.fingerprint if from_project else None,
+        }
+        for entry in new
+    )
+    tx.insert(Case, rows)
+    return ids
+
+
+def _end_wordings(tx: Tx, dataset: Dataset, case_ids: list[str]) -> None:
+    for piece in chunks(case_ids):
+        current = (col(CaseRevision.case_id).in_(piece), col(CaseRevision.until).is_(None))
+        tx.db.exec(update(CaseRevision).where(*current).values(until=dataset.version))
+
+
+def _wording(dataset: Dataset, case_id: str, entry: Entry) -> dict[str, Any]:
+    return {
+        "id": new_id("rev"),
+        "dataset_id": dataset.id,
+        "case_id": case_id,
+        "since": dataset.version,
+        "content": entry.content,
+        "fingerprint": entry.fingerprint,
+        "input_key": entry.input_key,
+    }
+
+
+def _record_version(tx: Tx, dataset: Dataset, edited: Edited) -> None:
+    version = DatasetVersion(
+        organisation_id=dataset.organisation_id,
+        dataset_id=dataset.id,
+        number=dataset.version,
+        added=edited.added,
+        changed=edited.changed,
+        removed=edited.removed,
+        created_by=tx.caller.member_id,
+    )
+    tx.emit(dataset.id, "cases.changed", tx.add(version).id)

@@ -1,0 +1,73 @@
+"""Reading eval runs and their results."""
+
+from collections import defaultdict
+
+from sqlmodel import col, select
+from sqlmodel.sql.expression import SelectOfScalar
+
+from models.agents import Agent
+from models.datasets import Dataset
+from models.evals import EvalCase, EvalRun, Side, Try
+from rules.errors import not_found
+from rules.pairs import Outcome
+from rules.permissions import Permission
+from services.access.policy import permitted_ids, require
+from services.work.paging import Listing
+from services.work.transaction import Tx
+
+
+def eval_runs_by_id(tx: Tx, ids: list[str]) -> dict[str, EvalRun]:
+    return {run.id: run for run in tx.db.exec(_readable(tx).where(col(EvalRun.id).in_(ids)))}
+
+
+def require_eval_run(tx: Tx, eval_run_id: str) -> EvalRun:
+    if run := eval_runs_by_id(tx, [eval_run_id]).get(eval_run_id):
+        return run
+    raise not_found("The eval run")
+
+
+def list_eval_runs(
+    tx: Tx, agent_id: str | None = None, dataset_id: str | None = None
+) -> Listing[EvalRun]:
+    query = _readable(tx)
+    if agent_id is not None:
+        query = query.where(EvalRun.agent_id == agent_id)
+    if dataset_id is not None:
+        query = query.where(EvalRun.dataset_id == dataset_id)
+    return Listing(query, EvalRun.id)
+
+
+def sides_by_run(tx: Tx, ids: list[str]) -> dict[str, list[Side]]:
+    query = select(Side).where(col(Side.eval_run_id).in_(eval_runs_by_id(tx, ids)))
+    sides: dict[str, list[Side]] = {run_id: [] for run_id in ids}
+    for side in tx.db.exec(query.order_by(col(Side.number))):
+        sides[side.eval_run_id].append(side)
+    return sides
+
+
+def list_results(tx: Tx, eval_run_id: str, outcome: Outcome | None = None) -> Listing[EvalCase]:
+    run = require_eval_run(tx, eval_run_id)
+    require(tx, Agent, run.agent_id, Permission.RUNS_VIEW)
+    query = select(EvalCase).where(EvalCase.eval_run_id == run.id)
+    if outcome:
+        query = query.where(EvalCase.outcome == outcome)
+    return Listing(query, EvalCase.position, newest_first=False)
+
+
+def tries_by_case(tx: Tx, cases: list[tuple[str, int]]) -> dict[tuple[str, int], list[Try]]:
+    """Tries by eval run and position, for results that `list_results` gave."""
+    wanted = (
+        col(Try.eval_run_id).in_({run_id for run_id, _ in cases}),
+        col(Try.position).in_({position for _, position in cases}),
+    )
+    tries = defaultdict(list)
+    for each in tx.db.exec(select(Try).where(*wanted).order_by(col(Try.side), col(Try.number))):
+        tries[each.eval_run_id, each.position].append(each)
+    return {case: tries[case] for case in cases}
+
+
+def _readable(tx: Tx) -> SelectOfScalar[EvalRun]:
+    return select(EvalRun).where(
+        col(EvalRun.agent_id).in_(permitted_ids(tx, Agent, Permission.VIEW)),
+        col(EvalRun.dataset_id).in_(permitted_ids(tx, Dataset, Permission.VIEW)),
+    )

@@ -1,0 +1,1 @@
+"""Runs, ratings and the runner."""

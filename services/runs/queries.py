@@ -1,0 +1,51 @@
+"""Reading runs and their ratings."""
+
+from sqlalchemy import ColumnElement
+from sqlmodel import and_, col, or_, select
+
+from models.agents import Agent
+from models.datasets import Dataset
+from models.runs import Rating, Run, Standing
+from rules.conversation import RunSource, RunStatus, Thumb
+from rules.permissions import Permission
+from services.access.policy import permitted_ids, require
+from services.work.paging import Listing
+from services.work.transaction import Tx
+
+
+def readable_runs(tx: Tx) -> ColumnElement[bool]:
+    datasets = permitted_ids(tx, Dataset, Permission.VIEW)
+    return and_(
+        col(Run.agent_id).in_(permitted_ids(tx, Agent, Permission.RUNS_VIEW)),
+        or_(col(Run.dataset_id).is_(None), col(Run.dataset_id).in_(datasets)),
+    )
+
+
+def list_runs(
+    tx: Tx,
+    agent_id: str,
+    source: RunSource = RunSource.PRODUCTION,
+    status: RunStatus | None = None,
+    thumb: Thumb | None = None,
+) -> Listing[Run]:
+    require(tx, Agent, agent_id, Permission.RUNS_VIEW)
+    query = select(Run).where(readable_runs(tx), Run.agent_id == agent_id, Run.source == source)
+    if status:
+        query = query.where(Run.status == status)
+    if thumb:
+        down = (Standing.DOWN_WITH_COMMENT, Standing.DOWN)
+        query = query.where(col(Run.standing).in_(down if thumb is Thumb.DOWN else (Standing.UP,)))
+    return Listing(query, Run.id)
+
+
+def runs_by_id(tx: Tx, ids: list[str]) -> dict[str, Run]:
+    query = select(Run).where(col(Run.id).in_(ids), readable_runs(tx))
+    return {run.id: run for run in tx.db.exec(query)}
+
+
+def ratings_by_run(tx: Tx, run_ids: list[str]) -> dict[str, list[Rating]]:
+    query = select(Rating).join(Run).where(col(Run.id).in_(run_ids), readable_runs(tx))
+    ratings: dict[str, list[Rating]] = {run_id: [] for run_id in run_ids}
+    for rating in tx.db.exec(query.order_by(col(Rating.id))):
+        ratings[rating.run_id].append(rating)
+    return ratings

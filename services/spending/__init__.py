@@ -1,0 +1,1 @@
+"""Model profiles, budgets, the ledger, and the gateway that makes every model call."""

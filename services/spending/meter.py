@@ -1,0 +1,174 @@
+"""Reserves, books and stores for many calls at once, in a few transactions a second."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from typing import Any, Self
+
+from sqlmodel import col
+
+from llm.messages import Usage
+from models.columns import new_id
+from models.spending import Reservation
+from services.spending import ledger
+from services.spending.batches import Batch, Grant, is_stored, reserve
+from services.spending.caps import Account
+from services.work import outbox
+from services.work.execution import Halt, LeaseLost, Work
+from services.work.store import Store, is_outage
+from services.work.transaction import Tx
+
+LONGEST_PAUSE = 0.04
+"""Seconds between batches under load, and so about the most that a crash can lose."""
+CROWDED_PAUSE = 0.1
+KEEP_ALIVE = 5.0
+OUTAGE_PATIENCE = 120.0
+
+Save = Callable[[Tx, list[Any]], None]
+
+
+class OutOfBudget(Halt):
+    pass
+
+
+class Meter:
+    """A result handed to `keep` commits with, or after, the cost of the call that gave it.
+
+    Under a job whose lease was lost, only costs are stored.
+    """
+
+    def __init__(self, store: Store, account: Account, save: Save, work: Work | None) -> None:
+        self.work = work
+        self._store, self._account, self._save = store, account, save
+        self._id = new_id("res")
+        self._batches = self._in_flight = self._held = 0
+        self._lines: dict[tuple[str, bool], ledger.Line] = {}
+        self._results: list[Any] = []
+        self._waiting: list[tuple[int, asyncio.Future[None]]] = []
+        self._stirred = asyncio.Event()
+        self._closing = False
+        self._failure: Exception | None = None
+
+    async def __aenter__(self) -> Self:
+        if self.work:
+            earlier = col(Reservation.work_id) == self._account.work_id
+            await self.work.write(ledger.write_off, earlier)
+        self._loop = asyncio.create_task(self._keep_flushing())
+        return self
+
+    async def __aexit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        self._closing = True
+        self._stirred.set()
+        await asyncio.shield(self._loop)
+        if self._failure and not error:
+            raise self._failure
+
+    async def reserve(self, worst: int) -> None:
+        """Wait until every cap holds this much for one call, which `settle` must follow."""
+        if self._failure:
+            raise self._failure
+        granted = asyncio.get_running_loop().create_future()
+        self._waiting.append((worst, granted))
+        self._stirred.set()
+        try:
+            await granted
+        except asyncio.CancelledError:
+            if granted.done() and not granted.cancelled() and not granted.exception():
+                self.release(worst)
+            raise
+
+    def release(self, worst: int) -> None:
+        """End a call that was not billed."""
+        self._in_flight -= 1
+        self._held -= worst
+        self._stirred.set()
+
+    def settle(self, worst: int, model: str, cost: int, usage: Usage | None) -> None:
+        """End a billed call. Without usage it is marked as of unknown outcome."""
+        self.release(worst)
+        key = (model, usage is None)
+        line = self._lines.get(key) or self._lines.setdefault(key, ledger.Line(*key))
+        line.calls += 1
+        line.amount += cost
+        if usage:
+            line.input_tokens += usage.input_tokens
+            line.cached_tokens += usage.cache_read_tokens
+            line.output_tokens += usage.output_tokens
+
+    def keep(self, result: object) -> None:
+        self._results.append(result)
+        self._stirred.set()
+
+    async def _keep_flushing(self) -> None:
+        try:
+            while not self._closing:
+                await self._until_stirred()
+                began = time.monotonic()
+                await self._flush(last=False)
+                if self._in_flight > 1:
+                    await asyncio.sleep(min(LONGEST_PAUSE, 2 * (time.monotonic() - began)))
+            await self._flush(last=True)
+        except Exception as error:
+            self._fail(error)
+
+    async def _until_stirred(self) -> None:
+        timer = asyncio.get_running_loop().call_later(
+            CROWDED_PAUSE if self._waiting else KEEP_ALIVE, self._stirred.set
+        )
+        await self._stirred.wait()
+        timer.cancel()
+        self._stirred.clear()
+
+    async def _flush(self, last: bool) -> None:
+        self._batches += 1
+        waiting = self._waiting = [each for each in self._waiting if not each[1].done()]
+        wanted = [worst for worst, _ in waiting]
+        lines, results = list(self._lines.values()), self._results
+        self._lines, self._results = {}, []
+        batch = Batch(self._batches, lines, self._in_flight, self._held, wanted, last)
+        grant = await self._commit(batch, results)
+        if grant is None:
+            self._fail(LeaseLost())
+        elif grant.exhausted:
+            self._refuse_waiting(OutOfBudget(grant.exhausted))
+        else:
+            for worst, granted in waiting[: grant.calls]:
+                if not granted.done():
+                    self._in_flight += 1
+                    self._held += worst
+                    granted.set_result(None)
+            del waiting[: grant.calls]
+
+    async def _commit(self, batch: Batch, results: list[Any]) -> Grant | None:
+        """What was paid for is worth waiting for a database that is restarting."""
+        deadline = time.monotonic() + OUTAGE_PATIENCE
+        while True:
+            try:
+                return await self._store.write(
+                    self._account.organisation_id, self._write, batch, results
+                )
+            except Exception as error:
+                if not is_outage(error) or time.monotonic() > deadline:
+                    raise
+                await asyncio.sleep(0.5)
+
+    def _write(self, tx: Tx, batch: Batch, results: list[Any]) -> Grant | None:
+        leased = self.work is None or outbox.renew(tx, self.work.job)
+        if not is_stored(tx, self._id, batch):
+            ledger.book(tx, self._account, batch.lines)
+            if leased and results:
+                self._save(tx, results)
+        if not leased:
+            batch.wanted = []
+        grant = reserve(tx, self._account, self._id, batch)
+        return grant if leased else None
+
+    def _fail(self, error: Exception) -> None:
+        self._failure = error
+        self._refuse_waiting(error)
+
+    def _refuse_waiting(self, error: Exception) -> None:
+        for _, granted in self._waiting:
+            if not granted.done():
+                granted.set_exception(error)
+        self._waiting = []

@@ -1,0 +1,1 @@
+"""Evidence, requests to the improver, suggestions and their checks."""

@@ -1,0 +1,133 @@
+"""Training cases as evidence. Nothing here touches a held-out case."""
+
+import heapq
+from collections import Counter, defaultdict
+from typing import Any, NamedTuple
+
+from sqlmodel import col, select
+
+from models.agents import Agent
+from models.columns import now
+from models.datasets import Case, CaseRevision, Dataset
+from models.evals import EvalCase, EvalKind, EvalRun, Side, Try
+from models.runs import Run
+from rules.cases import CaseContent, Split
+from rules.evidence import Signal
+from rules.grading import gradable, with_checks
+from rules.pairs import Outcome
+from rules.permissions import Permission
+from rules.rates import Rate
+from rules.redaction import redact
+from rules.scores import Score, TryStatus
+from rules.spec import Candidate, Spec
+from services.access.policy import permitted_ids
+from services.agents.versions import draft_name
+from services.datasets.queries import each_case
+from services.evals.planning import Plan, SidePlan, plan, side_fingerprint
+from services.runs.runner import prepare
+from services.suggestions.evidence import MOST_PROBLEMS, WINDOW, Item, evidence_of
+from services.work.transaction import Tx
+
+ENOUGH_ANSWERS = 40
+"""Training questions are asked until a dataset has this many recent answers by the draft."""
+
+
+class Graded(NamedTuple):
+    case_id: str
+    dataset_id: str
+    case: CaseContent
+    run_id: str
+    status: TryStatus
+    scores: tuple[Score, ...]
+    outcome: Outcome | None
+    side: int
+    eval_run_id: str
+
+
+def graded_answers(tx: Tx, agent: Agent, spec: Spec) -> list[Graded]:
+    """The latest recent grade of this spec on each training case that the caller may read."""
+    columns: list[Any] = [Case.id, Case.dataset_id, CaseRevision.content, Try.run_id]
+    columns += [Try.status, Try.scores, EvalCase.outcome, Try.side, EvalRun.id]
+    same_run = col(Try.eval_run_id) == EvalRun.id
+    query = (
+        select(*columns)
+        .select_from(EvalRun)
+        .join(Side)
+        .join(Try, same_run & (Try.side == Side.number) & (Try.number == 0))
+        .join(
+            EvalCase,
+            (col(EvalCase.eval_run_id) == EvalRun.id) & (EvalCase.position == Try.position),
+        )
+        .join(CaseRevision, col(CaseRevision.id) == EvalCase.revision_id)
+        .join(Case, col(Case.id) == CaseRevision.case_id)
+        .where(
+            EvalRun.agent_id == agent.id,
+            EvalRun.created_at >= now() - WINDOW,
+            col(EvalRun.dataset_id).in_(permitted_ids(tx, Dataset, Permission.VIEW)),
+            Side.fingerprint == side_fingerprint(prepare(tx, Candidate(spec=spec))),
+            Case.split == Split.TRAIN,
+            col(CaseRevision.until).is_(None),
+            col(Try.status).in_((TryStatus.PASSED, TryStatus.FAILED)),
+        )
+        .order_by(col(EvalRun.id), col(Try.position))
+    )
+    return list({row[0]: Graded(*row) for row in tx.db.exec(query)}.values())
+
+
+def failures(tx: Tx, graded: list[Graded]) -> list[Item]:
+    """The failed answers, confirmed regressions first."""
+    failed = [each for each in graded if each.status is TryStatus.FAILED]
+    failed.sort(key=lambda each: each.outcome is not Outcome.CONFIRMED_REGRESSION)
+    chosen = failed[:MOST_PROBLEMS]
+    query = select(Run).where(col(Run.id).in_([each.run_id for each in chosen]))
+    runs = {run.id: run for run in tx.db.exec(query)}
+    return [_failure(each, runs[each.run_id]) for each in chosen]
+
+
+def unanswered(tx: Tx, dataset: Dataset, graded: list[Graded]) -> list[CaseRevision]:
+    """Training cases to ask first, drawn by their fingerprints and so not in the file's order."""
+    answered = {each.case_id for each in graded if each.dataset_id == dataset.id}
+    open_cases = (
+        revision
+        for case, revision in each_case(tx, dataset, Split.TRAIN)
+        if case.id not in answered
+        and gradable(with_checks(revision.content, dataset.settings.checks))
+    )
+    return heapq.nsmallest(ENOUGH_ANSWERS - len(answered), open_cases, key=lambda r: r.input_key)
+
+
+def plan_training(tx: Tx, agent: Agent, dataset: Dataset, cases: list[CaseRevision]) -> Plan:
+    side = SidePlan(draft_name(tx, agent), Candidate(spec=agent.draft))
+    return plan(tx, agent, dataset, EvalKind.TRAINING, [side], ((case, None) for case in cases))
+
+
+def _failure(graded: Graded, run: Run) -> Item:
+    feedback = [
+        score.reason or f"Failed: {score.name}" for score in graded.scores if not score.passed
+    ]
+    if graded.outcome is Outcome.CONFIRMED_REGRESSION:
+        feedback.append("The last published version answered this correctly.")
+    evidence = evidence_of(
+        run, Signal.FAILED_CASE, [*feedback, run.error], graded.case.reference_answer
+    )
+    return Item(run.id, evidence, graded.case_id)
+
+
+def statistics(graded: list[Graded]) -> str:
+    """Pass rates by tag and check, and what the draft fixed and broke."""
+    if not graded:
+        return ""
+    groups: dict[str, list[TryStatus]] = defaultdict(list)
+    for each in graded:
+        for name in ("All training questions", *(f"Tag {tag}" for tag in each.case.tags)):
+            groups[name].append(each.status)
+        for score in each.scores:
+            groups[f"Check {score.name}"].append(
+                TryStatus.PASSED if score.passed else TryStatus.FAILED
+            )
+    lines = [f"{name}: {Rate.of(statuses).text}" for name, statuses in groups.items()]
+    moved = Counter(each.outcome for each in graded if each.side)
+    if moved:
+        fixes, breaks = moved[Outcome.CONFIRMED_FIX], moved[Outcome.CONFIRMED_REGRESSION]
+        lines.append(f"Against the last published version: {fixes} fixed, {breaks} broken")
+    return redact("\n".join(lines))

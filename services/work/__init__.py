@@ -1,0 +1,1 @@
+"""Transactions, the event log and the job outbox."""

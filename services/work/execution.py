@@ -1,0 +1,201 @@
+"""Carries out one job under its lease, in a worker or in a command alike."""
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from models.columns import new_id
+from models.work import Job
+from rules.errors import Refusal
+from rules.permissions import Caller
+from rules.progress import WorkStatus
+from services.work import outbox
+from services.work.store import Store, is_outage
+from services.work.transaction import Tx
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+HEARTBEAT_SECONDS = 2
+GRACE_SECONDS = 20
+MAX_CLAIMS = 10
+
+log = logging.getLogger("redraft.jobs")
+
+Identify = Callable[[Tx, str, str | None], Caller]
+"""The current rights of a member, acting through a key or none."""
+
+
+class LeaseLost(Exception):
+    """The job was cancelled, or another process took it over."""
+
+
+class Halt(Exception):
+    """The work cannot go on for now, and a person can resume it. The message says why."""
+
+
+class Work:
+    """A job in progress. Its transactions have the current rights of whoever started it."""
+
+    def __init__(self, store: Store, job: Job, identify: Identify) -> None:
+        self.store = store
+        self.job = job
+        self.subject_id = job.subject_id
+        self._identify = identify
+        self._in_flight = 0
+        self._draining = False
+        self._idle = asyncio.Event()
+
+    async def read(
+        self, use_case: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kw: P.kwargs
+    ) -> T:
+        return await self.store.read(
+            self.job.organisation_id, lambda tx: use_case(self._as_starter(tx), *args, **kw)
+        )
+
+    async def write(
+        self, use_case: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kw: P.kwargs
+    ) -> T:
+        return await self._fenced(outbox.renew, lambda tx: use_case(tx, *args, **kw))
+
+    async def finish(
+        self, use_case: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kw: P.kwargs
+    ) -> T:
+        """The last write: it removes the job too, so that it happens exactly once."""
+        return await self._fenced(outbox.finish, lambda tx: use_case(tx, *args, **kw))
+
+    @contextlib.asynccontextmanager
+    async def paid_call(self) -> AsyncIterator[None]:
+        """A shutdown waits for these to end, and lets no new one begin."""
+        if self._draining:
+            await asyncio.Future()
+        self._in_flight += 1
+        self._idle.clear()
+        try:
+            yield
+        finally:
+            self._in_flight -= 1
+            if not self._in_flight:
+                self._idle.set()
+
+    async def together(self, steps: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
+        """Run steps at once. If one fails, the calls in flight end before the rest is cancelled."""
+        pending = list(steps)
+        if len(pending) == 1:
+            return [await pending[0]]
+        tasks = [asyncio.create_task(step) for step in pending]
+        try:
+            return await asyncio.gather(*tasks)
+        except Exception:
+            await self.drain()
+            raise
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def drain(self) -> None:
+        self._draining = True
+        if self._in_flight:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._idle.wait(), GRACE_SECONDS)
+
+    def _as_starter(self, tx: Tx) -> Tx:
+        tx.act_as(self._identify(tx, self.job.member_id, self.job.key_id))
+        return tx
+
+    async def _fenced(self, fence: Callable[[Tx, Job], bool], write: Callable[[Tx], T]) -> T:
+        def run(tx: Tx) -> T:
+            if not fence(tx, self.job):
+                raise LeaseLost
+            return write(self._as_starter(tx))
+
+        return await self.store.write(self.job.organisation_id, run)
+
+
+@dataclass(frozen=True, slots=True)
+class JobKind:
+    run: Callable[[Work], Awaitable[None]]
+    """Does the work and ends with `Work.finish`."""
+    halt: Callable[[Tx, str, WorkStatus, str], None]
+    """Marks the subject as paused or failed, with the reason."""
+
+
+@dataclass(frozen=True, slots=True)
+class Executor:
+    store: Store
+    kinds: Mapping[str, JobKind]
+    identify: Identify
+
+    async def execute(self, due: outbox.DueJob, stop: asyncio.Event) -> None:
+        """Do a job unless another has it. `stop` ends it early, keeping what was paid for."""
+        job = await self.store.write(due.organisation_id, outbox.claim, due.id)
+        if job is None:
+            return
+        try:
+            if job.claims > MAX_CLAIMS:
+                raise Halt(f"The process that worked on this died {MAX_CLAIMS} times.")
+            await self._supervise(Work(self.store, job, self.identify), stop)
+        except Exception as error:
+            await self._end_with(job, _first(error))
+
+    async def _supervise(self, work: Work, stop: asyncio.Event) -> None:
+        running = asyncio.ensure_future(self.kinds[work.job.kind].run(work))
+        beating = asyncio.create_task(self._keep_lease(work.job))
+        stopping = asyncio.create_task(_drained(work, stop))
+        tasks = (running, beating, stopping)
+        try:
+            await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
+        if not running.cancelled():
+            running.result()
+        elif self.store.holder:
+            raise Halt("It was interrupted.")
+        else:
+            await self.store.write(work.job.organisation_id, outbox.hand_back, work.job)
+
+    async def _keep_lease(self, job: Job) -> None:
+        """Returns when the lease is lost."""
+        while True:
+            await asyncio.sleep(HEARTBEAT_SECONDS)
+            try:
+                if not await self.store.write(job.organisation_id, outbox.renew, job):
+                    return
+            except Exception:
+                log.warning("Could not renew the lease of %s", job.id, exc_info=True)
+
+    async def _end_with(self, job: Job, error: BaseException) -> None:
+        if isinstance(error, LeaseLost):
+            return
+        if is_outage(error):
+            log.warning("The database failed; %s goes on when its lease ends", job.id)
+            raise error
+        status = WorkStatus.PAUSED if isinstance(error, Halt) else WorkStatus.FAILED
+        reason = str(error)
+        if not isinstance(error, Halt | Refusal):
+            incident = new_id("err")
+            log.error("%s in %s %s", incident, job.kind, job.subject_id, exc_info=error)
+            reason = f"An unexpected error occurred. The log has it as {incident}."
+
+        def halt(tx: Tx) -> None:
+            if outbox.finish(tx, job):
+                self.kinds[job.kind].halt(tx, job.subject_id, status, reason)
+
+        await self.store.write(job.organisation_id, halt)
+
+
+async def _drained(work: Work, stop: asyncio.Event) -> None:
+    await stop.wait()
+    await work.drain()
+
+
+def _first(error: BaseException) -> BaseException:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    return error

@@ -1,0 +1,112 @@
+"""Jobs: written with the change that asks for them, and worked on under a lease."""
+
+import os
+import socket
+from dataclasses import dataclass
+from datetime import timedelta
+
+from sqlmodel import col, delete, select, update
+
+from models.columns import new_id, now
+from models.work import Job
+from rules.errors import conflict
+from services.work.transaction import Tx
+
+LEASE = timedelta(seconds=30)
+
+
+@dataclass(frozen=True, slots=True)
+class DueJob:
+    id: str
+    organisation_id: str
+
+
+def this_process() -> str:
+    return f"{socket.gethostname()}:{os.getpid()}"
+
+
+def enqueue(tx: Tx, kind: str, subject_id: str) -> None:
+    """Ask for work with the caller's rights. Refused while a living process is on it."""
+    earlier = tx.db.exec(select(Job).where(Job.kind == kind, Job.subject_id == subject_id)).first()
+    if earlier and _is_held(earlier):
+        raise conflict("This is running right now. Wait for it, or cancel it.")
+    withdraw(tx, kind, subject_id)
+    holder = tx.store.holder
+    tx.add(
+        Job(
+            organisation_id=tx.organisation_id,
+            kind=kind,
+            subject_id=subject_id,
+            member_id=tx.caller.member_id,
+            key_id=tx.caller.key_id,
+            holder=holder,
+            due_at=now() + LEASE if holder else now(),
+        )
+    )
+    tx.should_wake = True
+
+
+def withdraw(tx: Tx, kind: str, subject_id: str) -> None:
+    """Drop a job. Whoever is working on it loses the lease and stops."""
+    tx.db.exec(delete(Job).where(col(Job.kind) == kind, col(Job.subject_id) == subject_id))
+
+
+def due(tx: Tx, limit: int = 500) -> list[DueJob]:
+    """Jobs that are new, or whose lease ran out."""
+    query = select(Job.id, Job.organisation_id).where(Job.due_at <= now())
+    return [DueJob(*row) for row in tx.db.exec(query.order_by(col(Job.due_at)).limit(limit))]
+
+
+def own(tx: Tx) -> list[DueJob]:
+    """The jobs that this command created and has not begun."""
+    query = select(Job.id, Job.organisation_id).where(
+        Job.holder == tx.store.holder, col(Job.holder).is_not(None), col(Job.lease).is_(None)
+    )
+    return [DueJob(*row) for row in tx.db.exec(query.order_by(col(Job.id)))]
+
+
+def claim(tx: Tx, job_id: str) -> Job | None:
+    """Take a job's lease, or answer None if it is gone or another's."""
+    job = tx.db.get(Job, job_id)
+    if job is None:
+        return None
+    set_aside = job.lease is None and job.holder is not None and job.holder == tx.store.holder
+    if job.due_at > now() and not set_aside:
+        return None
+    job.holder, job.lease, job.due_at = this_process(), new_id("lease"), now() + LEASE
+    job.claims += 1
+    return job
+
+
+def renew(tx: Tx, job: Job) -> bool:
+    """Extend the lease. False if it was taken over or the job withdrawn."""
+    mine = update(Job).where(col(Job.id) == job.id, col(Job.lease) == job.lease)
+    return tx.db.connection().execute(mine.values(due_at=now() + LEASE)).rowcount == 1
+
+
+def hand_back(tx: Tx, job: Job) -> None:
+    """Let another worker go on at once."""
+    mine = update(Job).where(col(Job.id) == job.id, col(Job.lease) == job.lease)
+    tx.db.exec(mine.values(due_at=now(), holder=None, lease=None, claims=0))
+    tx.should_wake = True
+
+
+def finish(tx: Tx, job: Job) -> bool:
+    """Remove the job. False if the lease was not this writer's any more."""
+    mine = delete(Job).where(col(Job.id) == job.id, col(Job.lease) == job.lease)
+    return tx.db.exec(mine).rowcount == 1
+
+
+def _is_held(job: Job) -> bool:
+    if job.holder is None or job.due_at <= now():
+        return False
+    host, _, pid = job.holder.rpartition(":")
+    if host != socket.gethostname() or os.name != "posix":
+        return True
+    try:
+        os.kill(int(pid), 0)
+    except ProcessLookupError:
+        return False
+    except PermissionError:
+        pass
+    return True

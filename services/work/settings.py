@@ -1,0 +1,62 @@
+"""Settings from the environment."""
+
+import contextlib
+import os
+import secrets
+import tempfile
+from pathlib import Path
+
+import platformdirs
+from pydantic import Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from rules.errors import invalid
+from rules.values import explain
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="REDRAFT_", env_ignore_empty=True)
+
+    home: Path = Field(default_factory=lambda: platformdirs.user_data_path("redraft"))
+    database_url: SecretStr | None = None
+    redis_url: SecretStr | None = None
+    secret_key: SecretStr | None = Field(default=None, min_length=32)
+
+    def database(self) -> str:
+        """The database's URL. The default is a file that only its owner can read."""
+        if self.database_url:
+            return self.database_url.get_secret_value()
+        path = self._private_home() / "redraft.db"
+        if not path.exists():
+            path.touch(0o600)
+        return f"sqlite:///{path}"
+
+    def secret(self) -> str:
+        """What stored credentials are encrypted with. The default is made once, in `home`."""
+        if self.secret_key:
+            return self.secret_key.get_secret_value()
+        if not self.database().startswith("sqlite"):
+            raise invalid(
+                "With PostgreSQL, set REDRAFT_SECRET_KEY to 32 or more random characters."
+            )
+        path = self._private_home() / "secret.key"
+        if not path.exists():
+            # A link appears whole or not at all, so processes that start together agree.
+            with tempfile.NamedTemporaryFile(dir=path.parent, buffering=0) as draft:
+                draft.write(secrets.token_urlsafe(32).encode())
+                os.fsync(draft.fileno())
+                with contextlib.suppress(FileExistsError):
+                    path.hardlink_to(draft.name)
+        return path.read_text().strip()
+
+    def _private_home(self) -> Path:
+        home = self.home.expanduser().absolute()
+        home.mkdir(0o700, parents=True, exist_ok=True)
+        return home
+
+
+def from_environment() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        raise invalid(f"A REDRAFT_ variable is not valid. {explain(error)}") from None
