@@ -1,0 +1,134 @@
+"""Datasets and cases."""
+
+from datetime import datetime
+from enum import Enum
+from typing import cast
+
+import strawberry
+from strawberry.scalars import JSON
+
+from models import datasets as rows
+from models.agents import Agent as AgentRow
+from rules import datasets
+from rules.cases import Split
+from schema.agents import Agent
+from schema.cases import Case
+from schema.connections import Connection, connect
+from schema.context import Info
+from schema.payloads import Payload, result
+from schema.views import Node, View, extends, field, find_node, node_type, optional, resolved
+from services.access.policy import visible
+from services.datasets import catalogue, editing, queries
+
+
+@strawberry.type(description="What holds for all cases of a dataset.")
+class DatasetSettings(View[datasets.DatasetSettings]):
+    judge_model: str | None = field("The judge's model profile. Null means the agent's.")
+    judge_instructions: str = field("Further instructions for the judge.")
+    improver_model: str | None = field("The improver's model profile. Null means the agent's.")
+    improver_instructions: str = field("Further instructions for the improver.")
+    held_out_share: float = field("The share of future cases that is held out.")
+
+    @resolved("Checks that are added to every case.")
+    def checks(self) -> list[JSON]:
+        return cast(list[JSON], self.row.stored().get("checks", []))
+
+
+@strawberry.input(description="A field that is left out stays, and null resets it.")
+class DatasetSettingsInput:
+    checks: list[JSON] | None = optional("Checks that are added to every case.")
+    judge_model: str | None = optional("The judge's model profile.")
+    judge_instructions: str | None = optional("Further instructions for the judge.")
+    improver_model: str | None = optional("The improver's model profile.")
+    improver_instructions: str | None = optional("Further instructions for the improver.")
+    held_out_share: float | None = optional("The share of future cases that is held out.")
+
+
+@strawberry.type(description="One change to a dataset's cases.")
+class DatasetVersion(View[rows.DatasetVersion]):
+    number: int = field("From 1.")
+    added: int = field("Cases added.")
+    changed: int = field("Cases changed.")
+    removed: int = field("Cases removed.")
+    created_at: datetime = field("When.")
+
+
+@node_type("set", lambda tx, ids: visible(tx, rows.Dataset, ids))
+@strawberry.type(description="Test questions for an agent.")
+class Dataset(Node, View[rows.Dataset]):
+    name: str = field("Unique in the organisation.")
+    version: int = field("Grows with each change to its cases.")
+    created_at: datetime = field("When it was created.")
+
+    @resolved("What holds for all of its cases.")
+    def settings(self) -> DatasetSettings:
+        return DatasetSettings.of(self.row.settings)
+
+    @resolved("The agent that it tests, if the caller may see it.")
+    async def agent(self, info: Info) -> Agent | None:
+        return await find_node(info, self.row.agent_id)
+
+    @resolved("Its cases in the order of entry, now or in an earlier version.")
+    async def cases(
+        self,
+        info: Info,
+        first: int | None = None,
+        after: str | None = None,
+        split: Split | None = None,
+        version: int | None = None,
+    ) -> Connection[Case]:
+        return await connect(
+            info,
+            Case.of,
+            lambda tx: queries.list_cases(tx, self.row.id, split, version),
+            first,
+            after,
+        )
+
+    @resolved("Its versions, newest first.")
+    async def versions(
+        self, info: Info, first: int | None = None, after: str | None = None
+    ) -> Connection[DatasetVersion]:
+        return await connect(
+            info,
+            DatasetVersion.of,
+            lambda tx: queries.list_dataset_versions(tx, self.row.id),
+            first,
+            after,
+        )
+
+
+@extends(Agent)
+class AgentDatasets(View[AgentRow]):
+    @resolved("The datasets that test it, by name.")
+    async def datasets(
+        self, info: Info, first: int | None = None, after: str | None = None
+    ) -> Connection[Dataset]:
+        return await connect(
+            info, Dataset.of, lambda tx: catalogue.list_datasets(tx, self.row.id), first, after
+        )
+
+
+@strawberry.type(description="What a change did to a dataset's cases.")
+class CaseChanges(View[editing.Edited]):
+    added: int = field("Cases added.")
+    changed: int = field("Cases changed.")
+    removed: int = field("Cases removed.")
+    notes: list[str] = field("What else the user should know, such as unknown columns.")
+
+
+@strawberry.type(description="The result of a change to a dataset.")
+class DatasetPayload(Payload):
+    dataset: Dataset | None = result("The dataset.")
+    changes: CaseChanges | None = result("What happened to its cases, if they were touched.")
+
+
+@strawberry.enum(description="The format of an export.")
+class ExportFormat(Enum):
+    CSV = "csv"
+    JSONL = "jsonl"
+
+
+@strawberry.type(description="The result of an export.")
+class ExportPayload(Payload):
+    content: str | None = result("The file.")

@@ -1,0 +1,165 @@
+"""Eval runs."""
+
+from datetime import datetime
+from decimal import Decimal
+
+import strawberry
+
+from models import evals as rows
+from models.agents import Agent as AgentRow
+from models.datasets import Dataset as DatasetRow
+from rules import rates
+from rules.money import to_usd
+from rules.pairs import Outcome
+from rules.progress import WorkStatus
+from rules.verdict import smallest_gain
+from schema.agents import Agent
+from schema.comparisons import Comparison, Rate
+from schema.connections import Connection, connect
+from schema.context import Info
+from schema.datasets import Dataset
+from schema.payloads import Payload, result
+from schema.results import CaseResult
+from schema.spending import Estimate
+from schema.views import Node, View, enum, extends, field, find_node, node_type, resolved
+from services.evals import planning, queries
+from services.spending.ledger import cost_of
+
+enum(WorkStatus, "How far background work is. Paused and failed work can be resumed.")
+enum(rows.EvalKind, "Why an eval run was started.")
+
+
+@strawberry.type(description="The pass rate of one check or criterion.")
+class CriterionRate:
+    name: str = field("The check or criterion.")
+    rate: Rate = field("Its rate on first tries.")
+
+
+@strawberry.type(description="One of those that answer the cases. Its figures come at the end.")
+class EvalSide(View[rows.Side]):
+    number: int = field("From 0, which is the baseline of a comparison.")
+    name: str = field('Such as "v2" or "v2 + 1 suggestion".')
+
+    @resolved("Its pass rate on first tries.")
+    def rate(self) -> Rate | None:
+        return Rate.of(self.row.summary.rate) if self.row.summary else None
+
+    @resolved("Its pass rate for each check and criterion.")
+    def by_criterion(self) -> list[CriterionRate]:
+        counts = self.row.summary.by_criterion if self.row.summary else {}
+        return [CriterionRate(name=k, rate=Rate.of(rates.Rate(*v))) for k, v in counts.items()]
+
+    @resolved("What its answers and their grading cost.")
+    def cost_usd(self) -> Decimal | None:
+        return to_usd(self.row.summary.cost) if self.row.summary else None
+
+    @resolved("The median time of an answer.")
+    def median_latency_ms(self) -> int | None:
+        return self.row.summary.median_latency_ms if self.row.summary else None
+
+
+@node_type("evr", queries.eval_runs_by_id)
+@strawberry.type(description="Sides that answer a dataset's cases and are graded.")
+class EvalRun(Node, View[rows.EvalRun]):
+    kind: rows.EvalKind = field("Why it was started.")
+    status: WorkStatus = field("How far it is.")
+    reason: str | None = field("Why it paused or failed.")
+    dataset_version: int = field("The version whose cases it asks.")
+    case_count: int = field("The cases that it asks.")
+    tries_done: int = field("Tries that have ended.")
+    tries_planned: int = field("Tries in all. It grows as differing cases are asked again.")
+    comparison: Comparison | None = field("The verdict on two sides, once it has ended.")
+    created_at: datetime = field("When it was started.")
+    finished_at: datetime | None = field("When it ended.")
+
+    @resolved("The agent that answers.")
+    async def agent(self, info: Info) -> Agent:
+        return await find_node(info, self.row.agent_id)
+
+    @resolved("The dataset that it asks.")
+    async def dataset(self, info: Info) -> Dataset:
+        return await find_node(info, self.row.dataset_id)
+
+    @resolved("Its sides.")
+    async def sides(self, info: Info) -> list[EvalSide]:
+        return [EvalSide.of(x) for x in await info.context.load(queries.sides_by_run, self.row.id)]
+
+    @resolved("What it has cost so far.")
+    async def cost_usd(self, info: Info) -> Decimal:
+        return to_usd(await info.context.load(cost_of, self.row.id))
+
+    @resolved("Its cases in order. Needs `runs:view`.")
+    async def results(
+        self,
+        info: Info,
+        first: int | None = None,
+        after: str | None = None,
+        outcome: Outcome | None = None,
+    ) -> Connection[CaseResult]:
+        return await connect(
+            info,
+            CaseResult.of,
+            lambda tx: queries.list_results(tx, self.row.id, outcome),
+            first,
+            after,
+        )
+
+
+@strawberry.type(description="What an eval run would ask and cost.")
+class EvalEstimate(Estimate):
+    cases: int = field("The cases that it would ask.")
+    left_out: int = field("Held-out cases that cannot count.")
+    sides: list[str] = field("The names of its sides.")
+    smallest_gain: float | None = field("The smallest rise in pass rate that it could prove.")
+
+    @staticmethod
+    def of(plan: planning.Plan) -> "EvalEstimate":
+        return EvalEstimate(
+            **Estimate.amounts(plan.price),
+            cases=plan.asked,
+            left_out=len(plan.cases) - plan.asked,
+            sides=[side.name for side in plan.sides],
+            smallest_gain=smallest_gain(plan.asked) if len(plan.sides) > 1 else None,
+        )
+
+
+@strawberry.type(description="The result of a change to an eval run.")
+class EvalRunPayload(Payload):
+    eval_run: EvalRun | None = result("The eval run.")
+
+
+@extends(Agent)
+class AgentEvalRuns(View[AgentRow]):
+    @resolved("Its eval runs, newest first.")
+    async def eval_runs(
+        self, info: Info, first: int | None = None, after: str | None = None
+    ) -> Connection[EvalRun]:
+        return await connect(
+            info,
+            EvalRun.of,
+            lambda tx: queries.list_eval_runs(tx, agent_id=self.row.id),
+            first,
+            after,
+        )
+
+
+@extends(Dataset)
+class DatasetEvalRuns(View[DatasetRow]):
+    @resolved("Its eval runs, newest first.")
+    async def eval_runs(
+        self, info: Info, first: int | None = None, after: str | None = None
+    ) -> Connection[EvalRun]:
+        return await connect(
+            info,
+            EvalRun.of,
+            lambda tx: queries.list_eval_runs(tx, dataset_id=self.row.id),
+            first,
+            after,
+        )
+
+    @resolved("The estimate for `evalRunStart` with the same arguments.")
+    async def eval_estimate(
+        self, info: Info, compare: bool = False, version: int | None = None
+    ) -> EvalEstimate | None:
+        plan = await info.context.read(planning.plan_ordinary, self.row.id, compare, version)
+        return EvalEstimate.of(plan)

@@ -1,0 +1,7 @@
+"""The executable schema."""
+
+import strawberry
+
+from resolvers.roots import Mutation, Query
+
+schema = strawberry.Schema(Query, Mutation)
