@@ -1,0 +1,79 @@
+"""Commands on the project file."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cli.options import Json
+
+app = typer.Typer()
+
+ProjectFile = Annotated[Path, typer.Argument(metavar="[FILE]", help="The project file.")]
+DEFAULT_FILE = Path("redraft.yaml")
+
+
+@app.command()
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to write.")] = Path(),
+    as_json: Json = False,
+) -> None:
+    """Write a commented redraft.yaml and sample files."""
+    from cli.output import finish, out
+    from cli.project.init import write_starter
+
+    written = write_starter(folder)
+
+    def show() -> None:
+        for path in written:
+            out.say(f"Wrote {path}")
+        out.say(
+            "\nName your model in redraft.yaml, then run: ", ("redraft apply --publish", "bold")
+        )
+
+    finish(as_json, {"files": written}, show)
+
+
+@app.command()
+def apply(
+    file: ProjectFile = DEFAULT_FILE,
+    publish: Annotated[bool, typer.Option("--publish", help="Publish the drafts too.")] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Overwrite drafts changed in Redraft.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Load a project file. Repeating it changes nothing."""
+    import os
+
+    from cli import session
+    from cli.output import finish
+    from cli.project.load import load_project
+    from cli.views.projects import show_applied
+    from services.projects.apply import apply_project
+
+    project = load_project(file, os.environ)
+    with session.writing() as tx:
+        applied = apply_project(tx, project, publish, force)
+    finish(as_json, applied, lambda: show_applied(applied))
+
+
+@app.command()
+def pull(
+    file: ProjectFile = DEFAULT_FILE,
+    force: Annotated[bool, typer.Option("--force", help="Overwrite edits of the file.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Write the drafts back into the project file, keeping its comments."""
+    from cli import session
+    from cli.output import finish, out
+    from cli.project.load import agent_spec, open_document
+    from cli.project.pull import agent_names, pull_into
+    from services.projects.pull import drafts_to_pull
+
+    document = open_document(file)
+    specs = {name: agent_spec(document, name) for name in agent_names(file)}
+    with session.writing() as tx:
+        written = pull_into(file, drafts_to_pull(tx, specs, force))
+    lines = [f"Updated {path}" for path in written] or ["There is nothing to pull."]
+    finish(as_json, {"files": written}, lambda: out.say("\n".join(lines)))

@@ -1,0 +1,77 @@
+"""Commands that decide on suggestions."""
+
+from typing import Annotated
+
+import typer
+
+from cli.options import AgentName, Json, group
+
+app = typer.Typer()
+suggestions = group(app, "suggestion", "List and decide on suggestions.")
+Id = Annotated[str, typer.Argument(metavar="ID", help="The suggestion's id.")]
+
+
+@suggestions.command("list")
+def list_(
+    name: AgentName,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Replaced and closed ones too.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Show an agent's waiting and decided suggestions."""
+    from cli import session
+    from cli.output import finish
+    from cli.views.suggestions import cards_of, describe_panel, show_panel
+    from models.agents import Agent
+    from services.access.policy import named
+    from services.suggestions.queries import Shelf, list_suggestions
+
+    with session.reading() as tx:
+        agent = named(tx, Agent, name)
+        listing = list_suggestions(tx, agent.id, Shelf.ALL if everything else Shelf.PANEL)
+        cards = cards_of(tx, agent, listing.all(tx))
+    finish(as_json, describe_panel(cards), lambda: show_panel(cards))
+
+
+@suggestions.command()
+def accept(suggestion: Id, as_json: Json = False) -> None:
+    """Write a suggestion into the draft."""
+    _decide(as_json, "accept", suggestion)
+
+
+@suggestions.command()
+def edit(
+    suggestion: Id,
+    text: Annotated[str, typer.Option("--text", help="Your wording for the passage.")],
+    as_json: Json = False,
+) -> None:
+    """Accept a suggestion with your own wording."""
+    _decide(as_json, "edit", suggestion, text)
+
+
+@suggestions.command()
+def dismiss(suggestion: Id, as_json: Json = False) -> None:
+    """Turn a suggestion down, so that it is not offered again."""
+    _decide(as_json, "dismiss", suggestion)
+
+
+@suggestions.command()
+def undo(suggestion: Id, as_json: Json = False) -> None:
+    """Reverse accepting, editing or dismissing."""
+    _decide(as_json, "undo", suggestion)
+
+
+def _decide(as_json: bool, decision: str, *arguments: str) -> None:
+    from cli import session
+    from cli.output import finish
+    from cli.views.suggestions import cards_of, describe_card, show_decision
+    from models.agents import Agent
+    from services.access.policy import visible
+    from services.suggestions import decisions
+
+    with session.writing() as tx:
+        decided = getattr(decisions, decision)(tx, *arguments)
+        (agent,) = visible(tx, Agent, [decided.agent_id]).values()
+        (card,) = cards_of(tx, agent, [decided])
+    finish(as_json, describe_card(card), lambda: show_decision(card, agent))

@@ -1,0 +1,22 @@
+"""A diff in colour, with the changed words marked."""
+
+from collections.abc import Iterable
+
+from cli.output import count, out
+from rules.diff import DiffKind, DiffLine
+
+_LOOKS = {
+    DiffKind.SAME: (" ", "dim"),
+    DiffKind.REMOVED: ("-", "red"),
+    DiffKind.ADDED: ("+", "green"),
+}
+
+
+def show_diff(lines: Iterable[DiffLine]) -> None:
+    for line in lines:
+        if line.kind is DiffKind.FOLDED:
+            out.say((f"    … {count(line.folded, 'unchanged line')}", "dim italic"))
+            continue
+        sign, style = _LOOKS[line.kind]
+        words = ((s.text, f"bold underline {style}" if s.changed else style) for s in line.segments)
+        out.say((f"  {sign} ", style), *words)
