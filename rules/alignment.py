@@ -98,7 +98,7 @@ def _trim(old: list[str], new: list[str], gap: Gap) -> tuple[list[Match], Gap]:
 
 
 def _shared(old: list[str], new: list[str], i: int, j: int, room: int) -> int:
-    """How many items are equal from `i` and `j` on. Comparing slices keeps long runs out of Python."""
+    """How many items are equal from `i` and `j` on. Slices make long runs quick."""
     size, step = 0, 1
     while step := min(step, room - size):
         if old[i + size : i + size + step] == new[j + size : j + size + step]:

@@ -30,7 +30,7 @@ def vet(
     dismissed: Sequence[tuple[str, str]],
     order: int,
 ) -> Vetted:
-    """Anchor a proposal, or raise `Unusable`. `dismissed` holds passages with their replacements."""
+    """Anchor a proposal, or raise `Unusable`. `dismissed` holds passages and replacements."""
     anchor = locate(instructions, proposal.passage, proposal.occurrence, order)
     replacement = fit_wording(instructions, anchor, proposal.replacement)
     _require_change(instructions, proposal, anchor, replacement)
@@ -42,7 +42,7 @@ def vet(
 
 
 def safe_idea(text: str) -> str:
-    """A refused idea as it may be listed and logged: short, with no credential or personal detail."""
+    """A refused idea fit to list and log: short, with no credential or personal detail."""
     safe = without_personal_details(redact(text)).strip()
     return safe if len(safe) <= MAX_IDEA_LENGTH else safe[: MAX_IDEA_LENGTH - 1] + "…"
 

@@ -13,7 +13,7 @@ _PRIVATE_KEY = r"""(?P<secret>
 
 _KNOWN_KEY = r"""(?<![A-Za-z0-9])(?P<secret>
       (?:rdk|whsec|[sr]k_live|[sr]k_test|github_pat)_[\w+/-]{12,}+=*+
-    | (?:sk|xai|pplx|glpat|xox[a-z]|xapp)-(?![a-z-]*+(?!\w))[\w-]{16,}+  # not a slug of words
+    | (?:sk|xai|pplx|glpat|xox[a-z]|xapp)-(?![a-z-]{0,80}+(?!\w))[\w-]{16,}+  # no slug
     | (?:sk-|gh[opsur]_|hf_|gsk_|npm_|shp[a-z]{2}_)[A-Za-z0-9]{20,}+
     | (?:AKIA|ASIA)[A-Z0-9]{16}\b
     | (?:AIza|ya29\.|pypi-AgE)[\w-]{30,}+

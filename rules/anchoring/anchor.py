@@ -39,7 +39,7 @@ class Lost(Value):
 
     first: Place
     last: Place
-    """The places of the first and the last character; for an empty anchor, both are its position."""
+    """The places of the first and last character; for an empty anchor, its position twice."""
     clues: tuple[tuple[int, int], ...] = ()
     """Lengths of `before` and `after` that, with the text, stood only once in the draft."""
 

@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from rules.alignment import Gap, Match, align, gaps, lines, pieces
 from rules.anchoring.anchor import Anchor, Append, K, Place, line_break, ranked
-from rules.anchoring.surroundings import search, with_clues
+from rules.anchoring.surroundings import likeness, search, with_clues
 
 
 class _Edit:
@@ -71,6 +71,7 @@ def follow(old_text: str, new_text: str, anchors: Mapping[K, Anchor]) -> dict[K,
         return dict(anchors)
     edit = _Edit(old_text, new_text)
     moved = {key: _follow(edit, anchor) for key, anchor in anchors.items()}
+    moved |= _recovered(edit, anchors, moved)
     empty = [key for key, anchor in moved.items() if anchor.fits and not anchor.text]
     return ranked(moved, sorted(empty, key=lambda key: anchors[key].reading_order))
 
@@ -84,12 +85,23 @@ def _follow(edit: _Edit, anchor: Anchor) -> Anchor:
         if anchor.append and (position is None or first >= len(edit.old.rstrip("\r\n"))):
             return _at_the_end(edit.new, anchor)
         moved = anchor.between(edit.new, position, position)
-    if moved.fits:
-        return moved
-    if anchor.fits:
-        moved = with_clues(moved, edit.old)
-    start = next((at for at in search(moved, edit.new) if _is_new(edit, at, anchor)), None)
-    return moved if start is None else moved.at(edit.new, start)
+    return with_clues(moved, edit.old) if anchor.fits and not moved.fits else moved
+
+
+def _recovered(edit: _Edit, old: Mapping[K, Anchor], moved: dict[K, Anchor]) -> dict[K, Anchor]:
+    """The lost anchors that are found again. Of twins, the one that the place is most like wins."""
+    found = {key: _found(edit, anchor) for key, anchor in moved.items() if not anchor.fits}
+    claims = {key: anchor for key, anchor in (moved | found).items() if anchor.fits}
+    scores = {key: likeness(old[key], anchor) for key, anchor in claims.items()}
+    best = {
+        (claims[k].start, claims[k].end): scores[k] for k in sorted(claims, key=scores.__getitem__)
+    }
+    return {k: a for k, a in found.items() if a.fits and scores[k] == best[a.start, a.end]}
+
+
+def _found(edit: _Edit, anchor: Anchor) -> Anchor:
+    start = next((at for at in search(anchor, edit.new) if _is_new(edit, at, anchor)), None)
+    return anchor if start is None else anchor.at(edit.new, start)
 
 
 def _is_new(edit: _Edit, start: int, anchor: Anchor) -> bool:

@@ -27,9 +27,19 @@ def search(anchor: Anchor, text: str) -> Iterator[int]:
         yield anchor.start
     padded = f"\n{text}\n"
     before, after = _padded(anchor)
-    for extent in anchor.lost and anchor.lost.clues or [(len(before), len(after))]:
+    for extent in (anchor.lost and anchor.lost.clues) or [(len(before), len(after))]:
         if (start := _only_place(anchor, extent, padded)) is not None:
             yield start
+
+
+def likeness(one: Anchor, other: Anchor) -> tuple[int, int]:
+    """How much of their surroundings two anchors share. What comes before counts first."""
+    return _agreeing(one.before[::-1], other.before[::-1]), _agreeing(one.after, other.after)
+
+
+def _agreeing(one: str, other: str) -> int:
+    differing = (i for i, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differing, min(len(one), len(other)))
 
 
 def _padded(anchor: Anchor) -> tuple[str, str]:
