@@ -33,7 +33,7 @@ def material(case: CaseContent, answer: Answer, room: int) -> Material:
     seen_part = _fitted(seen, min(spare, MAX_SEEN_BYTES))
     exchange_part = _fitted(exchange, room - _size(seen_part))
     whole = seen_part is seen and exchange_part is exchange
-    return Material(_encoded(seen_part | exchange_part), shortened=not whole)
+    return Material(encoded(seen_part | exchange_part), shortened=not whole)
 
 
 def _exchange(case: CaseContent, answer: Answer) -> dict[str, Any]:
@@ -41,17 +41,18 @@ def _exchange(case: CaseContent, answer: Answer) -> dict[str, Any]:
         "variables": redact_json(case.variables),
         "earlier_messages": [{turn.role: redact(turn.content)} for turn in case.history],
         "question": redact(case.input),
+        "answer": redact(answer.output),
         "reference_answer": redact(case.reference_answer or ""),
         "counter_example": redact(case.counter_example or ""),
     }
-    return {key: value for key, value in given.items() if value} | {"answer": redact(answer.output)}
+    return {key: value for key, value in given.items() if value or key == "answer"}
 
 
 def _seen(answer: Answer) -> dict[str, Any]:
     calls = [
         {
             "name": call.name,
-            "arguments": _encoded(redact_json(call.arguments)),
+            "arguments": json.dumps(redact_json(call.arguments), ensure_ascii=False),
             "result": call.result and redact(call.result),
         }
         for call in answer.tool_calls
@@ -80,9 +81,9 @@ def _shortened(data: Any, limit: int) -> Any:
     return data
 
 
-def _encoded(data: Any) -> str:
-    return json.dumps(data, ensure_ascii=False)
+def encoded(data: Any) -> str:
+    return json.dumps(data, ensure_ascii=False, indent=0)
 
 
 def _size(data: Any) -> int:
-    return tokens.at_most(_encoded(data))
+    return tokens.at_most(encoded(data))

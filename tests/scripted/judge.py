@@ -3,7 +3,7 @@
 import json
 import re
 
-from llm.helpers.judge import COUNTER_EXAMPLE, INSTRUCTIONS
+from llm.helpers.judge_prompt import COUNTER_EXAMPLE, INSTRUCTIONS
 from tests.scripted.server import system_of
 
 _GRADE = re.compile(r'^(grade_\d+) ("(?:[^"\\]|\\.)*"): ', re.MULTILINE)
@@ -23,10 +23,11 @@ def judge_replies(decide):
     def script(body):
         if not is_judge(body):
             return None
-        read = json.loads(next(m["content"] for m in body["messages"] if m["role"] == "user"))
+        asked = next(m["content"] for m in body["messages"][::-1] if m["content"].startswith("{"))
+        read, _ = json.JSONDecoder().raw_decode(asked)
         schemas = body["response_format"]["json_schema"]["schema"]["properties"]
         grades = {}
-        for key, quoted_name in _GRADE.findall(system_of(body)):
+        for key, quoted_name in _GRADE.findall(asked):
             name = json.loads(quoted_name)
             passed = decide(name, read["question"], read["answer"], read.get("reference_answer"))
             grades[key] = {
@@ -43,4 +44,4 @@ def judge_replies(decide):
 def _verdict(name, passed, schema):
     if schema["type"] == "integer":
         return 5 if passed else 1
-    return "yes" if bool(passed) != (name == COUNTER_EXAMPLE) else "no"
+    return "yes" if bool(passed) != (name == COUNTER_EXAMPLE.name) else "no"
