@@ -1,5 +1,6 @@
 """llama.cpp's OpenAI-compatible server, on threads of this process."""
 
+import os
 import secrets
 import threading
 from pathlib import Path
@@ -33,6 +34,8 @@ def base_url(model: str) -> str:
 
 
 def _start(file: Path) -> Any:
+    # Read when the library loads. Threads that spin for longer starve each other on busy cores.
+    os.environ.setdefault("GOMP_SPINCOUNT", "2000")
     import xllamacpp
 
     try:

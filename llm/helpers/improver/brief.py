@@ -59,7 +59,7 @@ class Room:
     @property
     def lines(self) -> int:
         """Lines of the instructions to choose from."""
-        return 500 if self.large else 4
+        return 500 if self.large else 2
 
     @property
     def note(self) -> int:

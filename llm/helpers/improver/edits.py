@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pydantic import BaseModel
 
 from llm.helpers import Calls
-from llm.helpers.improver import prompts, steps
+from llm.helpers.improver import prompts, small, steps
 from llm.helpers.improver.brief import Brief, Room
 from llm.helpers.improver.findings import LESSON_SIZE, Finding, listed
-from llm.helpers.improver.lines import Line, Lines, numbered
+from llm.helpers.improver.lines import AROUND_SIZE, Line, Lines, numbered
 from llm.helpers.improver.steps import Job
 from llm.helpers.improver.text import fitted, quoted
 from llm.messages import Request
@@ -42,13 +42,13 @@ async def write_edits(job: Job, findings: Sequence[Finding], lines: Lines) -> li
     additions = []
     for finding, found in zip(findings, places, strict=True):
         if found == []:
-            additions.append(Edit(None, finding.lesson, [finding]))
+            additions.append(_addition(finding))
         for line in found or []:
             by_line.setdefault(line, []).append(finding)
     rewrites = await steps.together(
         _rewrite(job, line, about, lines) for line, about in by_line.items()
     )
-    return [edit for edit in rewrites if edit] + additions
+    return [edit for edits in rewrites for edit in edits] + additions
 
 
 def editing_bound(brief: Brief, findings: int, lines: Lines) -> tuple[Calls, ...]:
@@ -60,7 +60,7 @@ def editing_bound(brief: Brief, findings: int, lines: Lines) -> tuple[Calls, ...
     lessons = findings * _lines_per_finding(room)
     count = min(lessons, len(lines.all))
     # The lessons are shared out among the calls, so one call may show them all.
-    shown = lines.background_size + max(line.size for line in lines.all) + findings * _LESSON_ROW
+    shown = AROUND_SIZE * room.large + max(line.size for line in lines.all) + findings * _LESSON_ROW
     return locating, steps.bound(count, _rewrite_request(brief, "", "", []), shown)
 
 
@@ -73,6 +73,10 @@ async def _locate(job: Job, finding: Finding, lines: Lines) -> list[Line] | None
     """No lines if the lesson is new, and None if the model did not say."""
     answer = fitted(finding.quotes[0].run.answer, _ANSWER_SIZE)
     options = lines.shortlist(f"{finding.lesson} {answer}")
+    if not job.room.large:
+        options = small.related(options, finding.lesson, answer)
+        if obvious := small.obvious(options, finding.lesson, answer):
+            return [obvious]
     if not options:
         return []
     lesson = fitted(finding.lesson, LESSON_SIZE)
@@ -87,11 +91,20 @@ async def _locate(job: Job, finding: Finding, lines: Lines) -> list[Line] | None
     return found
 
 
-async def _rewrite(job: Job, line: Line, findings: list[Finding], lines: Lines) -> Edit | None:
+async def _rewrite(job: Job, line: Line, findings: list[Finding], lines: Lines) -> list[Edit]:
     lessons = [finding.lesson for finding in findings]
-    request = _rewrite_request(job.brief, lines.background(line.text), line.text, lessons)
+    request = _rewrite_request(job.brief, lines.around(line), line.text, lessons)
     rewritten = await job.reply(request, _Rewritten, f"rewriting “{line.text}”")
-    return Edit(line, rewritten.line.strip(), findings) if rewritten else None
+    if rewritten is None:
+        return []
+    text, answer = rewritten.line.strip(), findings[0].quotes[0].run.answer
+    if job.room.large or small.is_correction(line, text, lessons[0], answer):
+        return [Edit(line, text, findings)]
+    return [_addition(finding) for finding in findings]
+
+
+def _addition(finding: Finding) -> Edit:
+    return Edit(None, finding.lesson, [finding])
 
 
 def _locate_request(brief: Brief, rows: str, answer: str, lesson: str, options: int) -> Request:
@@ -101,7 +114,7 @@ def _locate_request(brief: Brief, rows: str, answer: str, lesson: str, options: 
     return steps.request(prompts.LOCATE, brief, message, schema)
 
 
-def _rewrite_request(brief: Brief, background: str, line: str, lessons: list[str]) -> Request:
+def _rewrite_request(brief: Brief, around: str, line: str, lessons: list[str]) -> Request:
     rows = "".join(f"\nLesson: {fitted(lesson, LESSON_SIZE)}" for lesson in lessons)
-    message = f"{background}Line: {quoted(line)}{rows}"
+    message = f"{around}Line: {quoted(line)}{rows}"
     return steps.request(prompts.REWRITE, brief, message, steps.record(line=steps.TEXT))

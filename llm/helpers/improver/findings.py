@@ -10,6 +10,7 @@ from llm.helpers.improver import prompts, steps
 from llm.helpers.improver.brief import Brief, Room
 from llm.helpers.improver.groups import Group, Quote
 from llm.helpers.improver.lines import Lines
+from llm.helpers.improver.small import new_figures
 from llm.helpers.improver.steps import Job
 from llm.helpers.improver.text import fitted
 from llm.messages import Request
@@ -19,6 +20,7 @@ LESSON_SIZE = 500
 """The bytes of a lesson that later steps show."""
 
 _QUOTES_PER_RUN = 3
+_FIGURES_SIZE = 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +78,8 @@ def _request(brief: Brief, group: Group, background: str) -> Request:
     finding = steps.record(lesson=steps.TEXT, quotes=quotes)
     schema = steps.record(findings=steps.several(finding, most_findings(group, room)))
     message = background + _notes(brief, room) + group.text
+    if not room.large and (figures := new_figures(group)):
+        message += prompts.MUST_STATE.format(fitted(figures, _FIGURES_SIZE))
     return steps.request(prompts.READ, brief, message, schema)
 
 

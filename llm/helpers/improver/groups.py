@@ -7,7 +7,7 @@ from itertools import groupby
 
 from llm import tokens
 from llm.helpers.improver.brief import Room
-from llm.helpers.improver.text import Index, pieces, quoted
+from llm.helpers.improver.text import Index, pieces, quoted, share_in
 from rules.evidence import Citation, Evidence, Signal
 
 _HEADINGS = {
@@ -52,6 +52,8 @@ def in_groups(evidence: Sequence[Evidence], room: Room) -> list[Group]:
         runs = bad[start : start + room.group]
         closest = index.ranked(" ".join(run.question[: room.run] for run in runs))
         contrast = [good[place] for place in closest[: max(room.group // 2, 1)]]
+        if not room.large:
+            contrast = [run for run in contrast if share_in(runs[0].question, run.question) > 0.5]
         groups.append(_group(runs, contrast, room))
     return groups
 

@@ -7,11 +7,13 @@ from functools import cached_property
 
 from llm import tokens
 from llm.helpers.improver.brief import Room
-from llm.helpers.improver.text import Index, pieces, quoted
+from llm.helpers.improver.text import Index, fitted, pieces, quoted
 
 _LINE = re.compile(r"(?P<marker>[ \t]*(?:(?:[-*•]|\d+[.)])[ \t]+)?)(?P<words>[^\r\n]*)(?:\r?\n)?")
 _BULLET = re.compile(r"[-*•] ")
 _BACKGROUND = "Instructions:\n{}\n\n"
+_NEARBY = 400
+AROUND_SIZE = 4 * _NEARBY + len("Its surroundings: \n")
 _NUMBERING = len("[500] \n")
 
 
@@ -66,8 +68,15 @@ class Lines:
                 chosen.append(self.all[place])
         return sorted(chosen)
 
+    def around(self, line: Line) -> str:
+        """The neighbours of a line that is rewritten, for a model that will not copy them."""
+        if not self._room.large:
+            return ""
+        start, end = max(line.start - _NEARBY, 0), line.start + len(line.text) + _NEARBY
+        return f"Its surroundings: {fitted(self.text[start:end], 4 * _NEARBY)}\n"
+
     def background(self, about: str) -> str:
-        """The shortlist for a step that chooses no line. A small model would only copy from it."""
+        """The shortlist for reading evidence. A small model would only copy from it."""
         if not (self._room.large and self.all):
             return ""
         return _BACKGROUND.format("\n".join(quoted(line.text) for line in self.shortlist(about)))

@@ -4,11 +4,14 @@ from typing import Any
 
 from llm.helpers.improver.steps import Step
 
+MUST_STATE = "\nThe lesson must state: {}"
+
 
 def _read(
-    question: str, answer: str, feedback: str, lesson: str, quotes: list[int]
+    question: str, answer: str, feedback: str, lesson: str, quotes: list[int], figures: str = ""
 ) -> tuple[str, dict[str, Any]]:
     rows = f'[1] Question: "{question}"\n[2] Answer: "{answer}"\n[3] Feedback: "{feedback}"'
+    rows += MUST_STATE.format(f'"{figures}"') if figures else ""
     return f"Rated down:\n{rows}", {"findings": [{"lesson": lesson, "quotes": quotes}]}
 
 
@@ -35,6 +38,7 @@ READ = Step(
             "I came at 9 and it had been open since 7!",
             "The pool opens at 7.",
             [2, 3],
+            figures="7",
         ),
         _read(
             "the printer ate my page again",
@@ -69,7 +73,7 @@ MERGE = Step(
     ),
     advice=(
         "Keep exact names and numbers, and the language of the lessons. Where lessons contradict "
-        "each other, keep the one with more answers behind it. Leave out a lesson that stands alone."
+        "each other, keep the one with more answers behind it. Leave out those that stand alone."
     ),
     long_reply=True,
 )

@@ -48,15 +48,30 @@ def fitted(text: str, size: int) -> str:
 def stems(text: str) -> list[str]:
     """The distinct words, cut short so that "returns" meets "returned". Numbers stay whole."""
     words = TOKEN.findall(text.casefold().replace("_", " "))
-    kept = (word[:_STEM] if word.isalpha() else word for word in words if word[0].isalnum())
+    kept = (_stem(word) for word in words if word[0].isalnum())
     return list(dict.fromkeys(kept))
+
+
+def _stem(word: str) -> str:
+    return word[:4] + word[4:_STEM].removesuffix("s") if word.isalpha() else word
+
+
+def key_words(text: str) -> list[str]:
+    """The stems without the shortest Latin words, which are mostly grammar."""
+    return [stem for stem in stems(text) if len(stem.encode()) > 3 or not stem.isalpha()]
+
+
+def share_in(text: str, other: str) -> float:
+    """How much of the key words of `text` also stands in `other`, from 0 to 1."""
+    ours = set(key_words(text))
+    return len(ours.intersection(key_words(other))) / max(len(ours), 1)
 
 
 def alike(one: str, other: str) -> bool:
     """Whether two texts say the same in nearly the same words, and with the same numbers."""
     ours, theirs = set(stems(one)), set(stems(other))
     differing = ours ^ theirs
-    return len(differing) <= len(ours | theirs) / 5 and all(word.isalpha() for word in differing)
+    return len(differing) <= len(ours | theirs) / 8 and all(word.isalpha() for word in differing)
 
 
 class Index:
@@ -66,14 +81,14 @@ class Index:
         self._places: defaultdict[str, list[int]] = defaultdict(list)
         self._size = 0
         for text in texts:
-            for stem in stems(text):
+            for stem in key_words(text):
                 self._places[stem].append(self._size)
             self._size += 1
 
     def ranked(self, query: str) -> list[int]:
         """The positions of all texts, the closest first, and otherwise in their own order."""
         scores: Counter[int] = Counter()
-        for stem in stems(query):
+        for stem in key_words(query):
             if places := self._places.get(stem):
                 weight = round(1000 * math.log((self._size + 1) / len(places)))
                 scores.update(dict.fromkeys(places, weight))
