@@ -3,7 +3,7 @@
 from datetime import datetime
 from enum import StrEnum
 
-from sqlalchemy import Index
+from sqlalchemy import Index, func
 from sqlmodel import Field, SQLModel
 
 from models.columns import Record, big, choice, identifier, reference, text, value, values
@@ -21,6 +21,9 @@ class EvalKind(StrEnum):
     """Training questions, asked so that the improver can learn from the failures."""
     CHECK = "check"
     """Proposed changes, measured on held-out questions."""
+    SUITE = "suite"
+    STABILITY = "stability"
+    """One side answers every case twice."""
 
 
 class Exclusion(StrEnum):
@@ -93,3 +96,13 @@ class Try(SQLModel, table=True):
     grading: str | None = None
     """The fingerprint of the judge's configuration, if it graded this try."""
     grading_cost: int = big(default=0)
+    overturned: TryStatus | None = choice(TryStatus, default=None)
+    """A person's grade, which wins wherever statuses are counted."""
+
+    @property
+    def counted(self) -> TryStatus:
+        return self.overturned or self.status
+
+
+COUNTED_STATUS = func.coalesce(Try.overturned, Try.status)
+"""`Try.counted`, for queries."""

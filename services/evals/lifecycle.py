@@ -59,7 +59,7 @@ def start(
         organisation_id=tx.organisation_id,
         agent_id=plan.agent.id,
         dataset_id=plan.dataset.id,
-        dataset_version=plan.dataset.version,
+        dataset_version=plan.dataset_version,
         kind=plan.kind,
         parent_id=parent_id,
         requested_by=tx.caller.member_id,
@@ -70,7 +70,7 @@ def start(
     )
     _store_plan(tx, tx.add(run), plan)
     outbox.enqueue(tx, JOB, run.id)
-    _tell(tx, run)
+    tell(tx, run, run.status)
     return run
 
 
@@ -103,7 +103,7 @@ def halt(tx: Tx, eval_run_id: str, status: WorkStatus, reason: str) -> None:
 def set_status(tx: Tx, run: EvalRun, status: WorkStatus, reason: str | None = None) -> None:
     run.status, run.reason = status, reason
     run.finished_at = None if status.resumable else now()
-    _tell(tx, run)
+    tell(tx, run, run.status)
     tx.announce(EvalStatusChanged(run))
 
 
@@ -144,7 +144,7 @@ def _store_plan(tx: Tx, run: EvalRun, plan: Plan) -> None:
     tx.insert(EvalCase, cases)
 
 
-def _tell(tx: Tx, run: EvalRun) -> None:
-    tx.emit(run.id, run.status)
+def tell(tx: Tx, run: EvalRun, what: str) -> None:
+    tx.emit(run.id, what)
     for topic in (run.agent_id, run.dataset_id):
-        tx.emit(topic, f"eval.{run.status}", run.id)
+        tx.emit(topic, f"eval.{what}", run.id)

@@ -69,7 +69,7 @@ def _state_of(tx: Tx, stored: Try) -> TryState:
         stored.position,
         stored.side,
         stored.number,
-        stored.status,
+        stored.counted,
         stored.run_id,
         answer_of(tx.db.get_one(Run, stored.run_id)) if stored.awaits_judge else None,
         stored.scores,

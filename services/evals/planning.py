@@ -55,6 +55,7 @@ class Plan:
     """Revision ids, each with the reason why it is left out, if it is."""
     asked: int
     price: Price
+    dataset_version: int
 
     @property
     def account(self) -> Account:
@@ -65,30 +66,53 @@ def plan_ordinary(tx: Tx, dataset_id: str, compare: bool, version: int | None = 
     """Every case, on the draft or a version. With `compare`, beside the last version."""
     dataset = require(tx, Dataset, dataset_id, Permission.VIEW, Permission.RUN)
     agent = require(tx, Agent, dataset.agent_id, Permission.VIEW, Permission.RUN)
-    name = draft_name(tx, agent) if version is None else f"v{version}"
-    sides = [SidePlan(name, Candidate(spec=spec_at(tx, agent.id, version)))]
+    sides = [version_side(tx, agent, version)]
     if compare:
         latest = latest_version(tx, agent)
         if latest is None:
             raise invalid(f"The agent '{agent.name}' has no published version to compare with.")
         sides.insert(0, SidePlan(f"v{latest.number}", Candidate(spec=latest.spec)))
-    cases = ((revision, None) for _, revision in each_case(tx, dataset))
-    planned = plan(tx, agent, dataset, EvalKind.ORDINARY, sides, cases)
+    planned = plan(tx, agent, dataset, EvalKind.ORDINARY, sides)
     if not planned.asked:
         raise invalid(f"The dataset '{dataset.name}' has no cases.")
     return planned
 
 
-def plan(
-    tx: Tx, agent: Agent, dataset: Dataset, kind: EvalKind, sides: list[SidePlan], cases: Selection
-) -> Plan:
-    """The agent and the dataset were fetched with the right to run them."""
+def version_side(tx: Tx, agent: Agent, version: int | None) -> SidePlan:
+    """A published version as a side, or without a number the draft."""
+    name = draft_name(tx, agent) if version is None else f"v{version}"
+    return SidePlan(name, Candidate(spec=spec_at(tx, agent.id, version)))
+
+
+def grading_of(dataset: Dataset, agent_model: str) -> Grading:
+    """How the dataset grades today. Keep it to pin a later run to it."""
     settings = dataset.settings
-    grading = Grading(
+    return Grading(
         checks=settings.checks,
-        judge_model=settings.judge_model or sides[0].candidate.spec.model,
+        judge_model=settings.judge_model or agent_model,
         judge_instructions=settings.judge_instructions,
     )
+
+
+def plan(
+    tx: Tx,
+    agent: Agent,
+    dataset: Dataset,
+    kind: EvalKind,
+    sides: list[SidePlan],
+    cases: Selection | None = None,
+    *,
+    dataset_version: int | None = None,
+    grading: Grading | None = None,
+) -> Plan:
+    """The agent and the dataset were fetched with the right to run them.
+
+    The baseline is the first side. Without `cases`, it asks all of the dataset's version.
+    """
+    version = dataset.version if dataset_version is None else dataset_version
+    grading = grading or grading_of(dataset, sides[0].candidate.spec.model)
+    if cases is None:
+        cases = ((revision, None) for _, revision in each_case(tx, dataset, version=version))
     prepared = [prepare(tx, side.candidate) for side in sides]
     pricing = _Pricing(
         prepared, load_model(tx, grading.judge_model), grading, _usual_answer(tx, agent)
@@ -100,7 +124,16 @@ def plan(
             pricing.add(with_checks(revision.content, grading.checks))
     fingerprints = [side_fingerprint(each) for each in prepared]
     return Plan(
-        agent, dataset, kind, sides, fingerprints, grading, listed, pricing.cases, pricing.total()
+        agent,
+        dataset,
+        kind,
+        sides,
+        fingerprints,
+        grading,
+        listed,
+        pricing.cases,
+        pricing.total(),
+        version,
     )
 
 

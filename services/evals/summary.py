@@ -10,14 +10,14 @@ from typing import Any
 from sqlmodel import col, select, update
 
 from models.datasets import Case, CaseRevision
-from models.evals import EvalCase, EvalRun, Side, Try
+from models.evals import COUNTED_STATUS, EvalCase, EvalRun, Side, Try
 from models.runs import Run
 from rules.pairs import Pair, outcome
 from rules.progress import WorkStatus
 from rules.results import SideSummary
 from rules.scores import TryStatus
 from rules.verdict import compare
-from services.evals.lifecycle import set_status
+from services.evals.lifecycle import set_status, tell
 from services.work.transaction import Tx, chunks
 
 _STREAMED = {"yield_per": 1000}
@@ -40,6 +40,21 @@ class _SideTotals:
             median_latency_ms=statistics.median_low(self.latencies) if self.latencies else None,
             by_criterion={n: (self.grades[n, True], self.grades[n, False]) for n, _ in self.grades},
         )
+
+
+@dataclass(frozen=True, slots=True)
+class EvalRescored:
+    """The figures of a run that had ended were computed again."""
+
+    run: EvalRun
+
+
+def rescore(tx: Tx, run: EvalRun) -> None:
+    """Call it after changing tries. A run that is still going counts them when it ends."""
+    tell(tx, run, "rescored")
+    if run.status is WorkStatus.COMPLETED:
+        summarise(tx, run)
+        tx.announce(EvalRescored(run))
 
 
 def complete(tx: Tx, eval_run_id: str) -> None:
@@ -69,7 +84,7 @@ def summarise(tx: Tx, run: EvalRun) -> None:
 
 
 def _totals(tx: Tx, run: EvalRun) -> dict[int, _SideTotals]:
-    columns: list[Any] = [Try.side, Try.number, Try.status, Try.scores, Try.grading_cost]
+    columns: list[Any] = [Try.side, Try.number, COUNTED_STATUS, Try.scores, Try.grading_cost]
     columns += [Run.cost, Run.latency_ms]
     query = select(*columns).select_from(Try).outerjoin(Run)
     totals: dict[int, _SideTotals] = defaultdict(_SideTotals)
@@ -103,7 +118,7 @@ def _pairs(tx: Tx, run: EvalRun) -> Iterator[tuple[int, Pair]]:
 
 
 def _statuses(tx: Tx, run: EvalRun) -> dict[tuple[int, int], tuple[TryStatus, ...]]:
-    query = select(Try.position, Try.side, col(Try.status)).where(Try.eval_run_id == run.id)
+    query = select(Try.position, Try.side, COUNTED_STATUS).where(Try.eval_run_id == run.id)
     rows = tx.db.exec(query.order_by(col(Try.position), col(Try.side), col(Try.number)))
     return {
         slot: tuple(status for _, _, status in tries)

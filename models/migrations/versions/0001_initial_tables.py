@@ -489,6 +489,7 @@ def upgrade() -> None:
         sa.Column("error", sa.String(), nullable=True),
         sa.Column("grading", sa.String(), nullable=True),
         sa.Column("grading_cost", sa.BigInteger(), nullable=False),
+        sa.Column("overturned", sa.String(40), nullable=True),
         sa.ForeignKeyConstraint(
             ["eval_run_id"], ["eval_run.id"], name=op.f("fk_eval_try_eval_run_id")
         ),
