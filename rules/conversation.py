@@ -37,10 +37,24 @@ class Message(Value):
     content: Text
 
 
+class CallOutcome(StrEnum):
+    EXECUTED = "executed"
+    FAILED = "failed"
+    REPLAYED = "replayed"
+    """In an eval: answered from the recording."""
+    UNRECORDED = "unrecorded"
+    """In an eval: intended and not executed, and the recording lacks it."""
+    DENIED = "denied"
+    PENDING = "pending"
+    """It waits for a person, or for the app that implements the tool."""
+
+
 class ToolCall(Value):
     name: Text
+    """The tool's own name, so that an override breaks no check and no recording."""
     arguments: JsonObject = Field(default_factory=dict)
     result: Text | None = None
+    outcome: CallOutcome = CallOutcome.EXECUTED
 
 
 class Passage(Value):

@@ -54,6 +54,25 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("cap", "period", name=op.f("pk_tally")),
     )
     op.create_table(
+        "endpoint",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("url", sa.String(), nullable=False),
+        sa.Column("sealed_credential", sa.String(), nullable=True),
+        sa.Column("private_network", sa.Boolean(), nullable=False),
+        sa.Column("timeout", sa.Float(), nullable=False),
+        sa.Column("honours_isolation", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_endpoint_organisation_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_endpoint")),
+        sa.UniqueConstraint(
+            "organisation_id", "name", name=op.f("uq_endpoint_organisation_id_name")
+        ),
+    )
+    op.create_table(
         "ledger_entry",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("organisation_id", sa.String(), nullable=False),
@@ -82,6 +101,27 @@ def upgrade() -> None:
         unique=False,
     )
     op.create_index(op.f("ix_ledger_entry_work_id"), "ledger_entry", ["work_id"], unique=False)
+    op.create_table(
+        "mcp_server",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("url", sa.String(), nullable=False),
+        sa.Column("sealed_credential", sa.String(), nullable=True),
+        sa.Column("private_network", sa.Boolean(), nullable=False),
+        sa.Column("timeout", sa.Float(), nullable=False),
+        sa.Column("api_key_header", sa.String(), nullable=True),
+        sa.Column("tools", sa.JSON(), nullable=False),
+        sa.Column("inspected_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_mcp_server_organisation_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_mcp_server")),
+        sa.UniqueConstraint(
+            "organisation_id", "name", name=op.f("uq_mcp_server_organisation_id_name")
+        ),
+    )
     op.create_table(
         "member",
         sa.Column("id", sa.String(), nullable=False),
