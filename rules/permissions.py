@@ -1,6 +1,7 @@
 """Roles and grants as sets of permissions."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from enum import IntEnum, StrEnum
 
 
@@ -84,6 +85,13 @@ class Caller:
     only_permissions: frozenset[Permission] | None = None
     """What a narrowed key is limited to."""
     only_resource: str | None = None
+    sign_in_id: str | None = None
+    valid_until: datetime | None = None
+    """When the key or the sign-in expires. No event marks that moment."""
+
+    @property
+    def narrowed(self) -> bool:
+        return self.only_permissions is not None or self.only_resource is not None
 
     def within_key(self, permission: Permission) -> bool:
         return self.only_permissions is None or permission in self.only_permissions
