@@ -47,6 +47,33 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_organisation")),
     )
     op.create_table(
+        "password_attempt",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("email_hash", sa.String(), nullable=False),
+        sa.Column("client_hash", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_password_attempt")),
+    )
+    op.create_index(
+        op.f("ix_password_attempt_client_hash"), "password_attempt", ["client_hash"], unique=False
+    )
+    op.create_index(
+        op.f("ix_password_attempt_created_at"), "password_attempt", ["created_at"], unique=False
+    )
+    op.create_index(
+        op.f("ix_password_attempt_email_hash"), "password_attempt", ["email_hash"], unique=False
+    )
+    op.create_table(
+        "person",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("email", sa.String(), nullable=False),
+        sa.Column("password_hash", sa.String(), nullable=False),
+        sa.Column("last_member_id", sa.String(), nullable=True),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_person")),
+        sa.UniqueConstraint("email", name=op.f("uq_person_email")),
+    )
+    op.create_table(
         "tally",
         sa.Column("cap", sa.String(), nullable=False),
         sa.Column("period", sa.String(), nullable=False),
@@ -127,6 +154,7 @@ def upgrade() -> None:
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("organisation_id", sa.String(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("person_id", sa.String(), nullable=True),
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("role", sa.String(40), nullable=False),
         sa.Column("knowledge_admin", sa.Boolean(), nullable=False),
@@ -135,8 +163,13 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(
             ["organisation_id"], ["organisation.id"], name=op.f("fk_member_organisation_id")
         ),
+        sa.ForeignKeyConstraint(["person_id"], ["person.id"], name=op.f("fk_member_person_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_member")),
     )
+    op.create_index(
+        op.f("ix_member_organisation_id_id"), "member", ["organisation_id", "id"], unique=False
+    )
+    op.create_index(op.f("ix_member_person_id"), "member", ["person_id"], unique=False)
     op.create_table(
         "model_profile",
         sa.Column("id", sa.String(), nullable=False),
@@ -243,6 +276,26 @@ def upgrade() -> None:
         unique=False,
     )
     op.create_table(
+        "invitation",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("email", sa.String(), nullable=False),
+        sa.Column("role", sa.String(40), nullable=False),
+        sa.Column("knowledge_admin", sa.Boolean(), nullable=False),
+        sa.Column("invited_by", sa.String(), nullable=False),
+        sa.Column("secret_hash", sa.String(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["invited_by"], ["member.id"], name=op.f("fk_invitation_invited_by")
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_invitation_organisation_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_invitation")),
+        sa.UniqueConstraint("secret_hash", name=op.f("uq_invitation_secret_hash")),
+    )
+    op.create_table(
         "job",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("organisation_id", sa.String(), nullable=False),
@@ -264,6 +317,18 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_job_due_at"), "job", ["due_at"], unique=False)
     op.create_table(
+        "one_time_link",
+        sa.Column("secret_hash", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(40), nullable=False),
+        sa.Column("member_id", sa.String(), nullable=False),
+        sa.Column("next_path", sa.String(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["member_id"], ["member.id"], name=op.f("fk_one_time_link_member_id")
+        ),
+        sa.PrimaryKeyConstraint("secret_hash", name=op.f("pk_one_time_link")),
+    )
+    op.create_table(
         "resource_grant",
         sa.Column("member_id", sa.String(), nullable=False),
         sa.Column("resource_id", sa.String(), nullable=False),
@@ -276,6 +341,17 @@ def upgrade() -> None:
     op.create_index(
         op.f("ix_resource_grant_resource_id"), "resource_grant", ["resource_id"], unique=False
     )
+    op.create_table(
+        "sign_in",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("member_id", sa.String(), nullable=False),
+        sa.Column("secret_hash", sa.String(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["member_id"], ["member.id"], name=op.f("fk_sign_in_member_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_sign_in")),
+        sa.UniqueConstraint("secret_hash", name=op.f("uq_sign_in_secret_hash")),
+    )
+    op.create_index(op.f("ix_sign_in_member_id"), "sign_in", ["member_id"], unique=False)
     op.create_table(
         "agent_version",
         sa.Column("id", sa.String(), nullable=False),
