@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 
 from tests.scripted.improver import Fix, improver_replies
-from tests.scripted.judge import judge_replies
+from tests.scripted.judge import is_judge, judge_replies
 from tests.scripted.server import question_of, system_of
 
 STALE = "Returns are accepted for 14 days."
@@ -55,8 +55,8 @@ def script(*fixes, agent=agent_reply):
     return lambda body: improver(body) or judge(body) or agent(body)
 
 
-def is_agent(body):
-    return "response_format" not in body
+def is_improver(body):
+    return "response_format" in body and not is_judge(body)
 
 
 @dataclass
@@ -103,3 +103,42 @@ def write_project(folder, server, cases=CASES):
         "datasets:\n"
         "  questions: {agent: shop, cases: cases.jsonl}\n"
     )
+
+
+REPORT = """id status stage reason answersRead answersAvailable proposed stored summary costUsd
+    refused { reason message idea }
+    suggestions {
+        id state passage replacement rationale fitsDraft droppedQuotes
+        quotes { text label run { id input } }
+    }
+    check {
+        id caseCount sides { name } results { nodes { exclusion case { key } } }
+        comparison { verdict confirmedFixes confirmedRegressions }
+    }"""
+
+
+def start_improving(api, agent, **arguments):
+    check = str(arguments.get("check", True)).lower()
+    found = api.node(agent, "Agent", f"improveEstimate(check: {check}) {{ atMostUsd }}")
+    confirmed = found["improveEstimate"]["atMostUsd"]
+    return api.do("agentImprove", "request { id }", id=agent, confirmedUsd=confirmed, **arguments)["id"]
+
+
+def improve(api, agent, **arguments):
+    request = start_improving(api, agent, **arguments)
+    api.work()
+    return api.node(request, "HelperRequest", REPORT)
+
+
+def instructions_of(api, agent):
+    return api.node(agent, "Agent", "draft { spec { instructions } }")["draft"]["spec"]["instructions"]
+
+
+def write_instructions(api, agent, instructions):
+    revision = api.node(agent, "Agent", "draft { revision }")["draft"]["revision"]
+    api.do("agentDraftUpdate", id=agent, revision=revision, spec={"instructions": instructions})
+
+
+def propose(api, agent, passage=STALE, replacement=CURRENT, **more):
+    proposal = {"passage": passage, "replacement": replacement, "rationale": "It is stale."} | more
+    return api.do("suggestionPropose", "suggestion { id }", agent=agent, proposal=proposal)["id"]

@@ -15,8 +15,26 @@ def demo(
         str | None,
         typer.Option(metavar="PROVIDER:NAME", help="By default, a small local model with no key."),
     ] = None,
+    base_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="Your own server for --model, taken as free.")
+    ] = None,
     no_serve: Annotated[bool, typer.Option("--no-serve", help="Stop after the result.")] = False,
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
     """Improve a made-up support agent, and show what was measured."""
+    from cli import session
+    from cli.demo_project import MODEL, demo_project
+    from cli.improving import improve_agent
+    from cli.output import err, finish
+    from cli.views.requests import describe_report, show_report
+    from services.projects.apply import apply_project
+
+    project = demo_project(model, base_url)
+    (name,) = project.agents
+    with session.writing() as tx:
+        apply_project(tx, project, publishing=True, force=True)
+    err.say(f"Loaded {name}: a made-up agent, with made-up conversations and questions.")
+    free = project.models[MODEL].provider == "local" or base_url is not None
+    report = improve_agent(name, dataset=None, budget=None, restart=True, yes=yes or free)
+    finish(as_json, describe_report(report), lambda: show_report(report))

@@ -1,0 +1,120 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests import shop
+
+FIXED = shop.INSTRUCTIONS.replace(shop.STALE, shop.CURRENT)
+
+
+@pytest.fixture
+def agent(api, model_server):
+    return shop.open_shop(api, model_server).agent
+
+
+@pytest.mark.parametrize(
+    ("mutation", "arguments", "state", "draft"),
+    [
+        ("suggestionAccept", {}, "ACCEPTED", FIXED),
+        ("suggestionEdit", {"text": "No returns."}, "EDITED", FIXED.replace(shop.CURRENT, "No returns.")),
+        ("suggestionDismiss", {}, "DISMISSED", shop.INSTRUCTIONS),
+    ],
+)
+def test_each_decision_touches_only_the_draft_and_can_be_undone(
+    api, model_server, agent, mutation, arguments, state, draft
+):
+    suggestion = shop.propose(api, agent)
+
+    assert api.do(mutation, "suggestion { state }", id=suggestion, **arguments) == {"state": state}
+    assert shop.instructions_of(api, agent) == draft
+    published = api.node(agent, "Agent", "latestVersion { number spec { instructions } }")
+    assert published["latestVersion"] == {"number": 1, "spec": {"instructions": shop.INSTRUCTIONS}}
+    assert api.do("suggestionUndo", "suggestion { state }", id=suggestion) == {"state": "WAITING"}
+    assert shop.instructions_of(api, agent) == shop.INSTRUCTIONS
+    assert model_server.requests == []
+
+
+def test_a_line_that_occurs_twice_changes_where_it_was_meant(api, agent):
+    shop.write_instructions(api, agent, "# 🚲 Sales\r\nBe brief.\r\n# Cafe\u0301\r\nBe brief.\r\n")
+    second = shop.propose(api, agent, "Be brief.", "Be thorough.", occurrence=2)
+    heading = shop.propose(api, agent, "# 🚲 Sales", "# Selling bicycles")
+    api.do("suggestionAccept", id=heading)
+    shop.write_instructions(api, agent, "Be brief.\r\n" + shop.instructions_of(api, agent))
+
+    api.do("suggestionAccept", id=second)
+
+    assert shop.instructions_of(api, agent) == (
+        "Be brief.\r\n# Selling bicycles\r\nBe brief.\r\n# Cafe\u0301\r\nBe thorough.\r\n"
+    )
+
+
+def test_additions_stand_in_the_same_order_however_they_are_accepted(api, agent):
+    first, second = (shop.propose(api, agent, "", text) for text in ("One.", "Two."))
+
+    api.do("suggestionAccept", id=second)
+    api.do("suggestionAccept", id=first)
+
+    assert shop.instructions_of(api, agent) == shop.INSTRUCTIONS + "One.\nTwo.\n"
+
+
+def test_a_suggestion_whose_passage_is_gone_can_only_be_dismissed(api, agent):
+    suggestion = shop.propose(api, agent)
+    shop.write_instructions(api, agent, "Something else entirely.\n")
+
+    assert api.node(suggestion, "Suggestion", "fitsDraft canAccept acceptBlocked { code }") == {
+        "fitsDraft": False,
+        "canAccept": False,
+        "acceptBlocked": {"code": "NO_LONGER_FITS"},
+    }
+    assert api.refusal("suggestionAccept", id=suggestion)["code"] == "NO_LONGER_FITS"
+    assert api.refusal("suggestionEdit", id=suggestion, text="x")["code"] == "NO_LONGER_FITS"
+    api.do("suggestionDismiss", id=suggestion)
+
+
+def test_undo_refuses_to_lose_a_later_edit(api, agent):
+    suggestion = shop.propose(api, agent)
+    api.do("suggestionAccept", id=suggestion)
+    shop.write_instructions(api, agent, FIXED.replace("30", "60"))
+
+    assert api.refusal("suggestionUndo", id=suggestion)["code"] == "NO_LONGER_FITS"
+
+
+def test_of_simultaneous_decisions_exactly_one_wins(api, agent):
+    suggestion = shop.propose(api, agent)
+    mutations = ["suggestionAccept", "suggestionDismiss"] * 3
+
+    with ThreadPoolExecutor(6) as pool:
+        errors = list(pool.map(lambda name: api.attempt(name, id=suggestion)["userErrors"], mutations))
+
+    assert sorted(e[0]["code"] if e else "won" for e in errors) == ["CONFLICT"] * 5 + ["won"]
+    accepted = mutations[errors.index([])] == "suggestionAccept"
+    assert shop.instructions_of(api, agent) == (FIXED if accepted else shop.INSTRUCTIONS)
+
+
+def test_publishing_closes_what_waits_and_makes_decisions_final(api, agent):
+    accepted, waiting = shop.propose(api, agent), shop.propose(api, agent, "Canada", "Mexico")
+    api.do("suggestionAccept", id=accepted)
+    counts = """waiting: suggestions(shelf: WAITING) { totalCount }
+        decided: suggestions(shelf: DECIDED) { totalCount }
+        all: suggestions(shelf: ALL) { nodes { state } }"""
+    before = api.node(agent, "Agent", counts)
+
+    api.do("agentPublish", id=agent)
+
+    after = api.node(agent, "Agent", counts)
+    assert before["waiting"] == before["decided"] == {"totalCount": 1}
+    assert after["waiting"] == after["decided"] == {"totalCount": 0}
+    assert after["all"]["nodes"] == [{"state": "ACCEPTED"}, {"state": "CLOSED"}]
+    assert api.refusal("suggestionUndo", id=accepted)["code"] == "CONFLICT"
+    assert api.refusal("suggestionAccept", id=waiting)["code"] == "CONFLICT"
+
+
+def test_the_diff_marks_words_and_folds_the_rest(api, agent):
+    shop.write_instructions(api, agent, "".join(f"Rule {n}.\n" for n in range(20)) + shop.STALE)
+
+    found = api.node(shop.propose(api, agent), "Suggestion", "diff { kind folded segments { text changed } }")
+
+    fold, *_, removed, added = found["diff"]
+    assert (fold["kind"], fold["folded"]) == ("FOLDED", 17)
+    marked = [[s["text"] for s in line["segments"] if s["changed"]] for line in (removed, added)]
+    assert marked == [["14"], ["30"]]
