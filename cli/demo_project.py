@@ -45,7 +45,11 @@ def _chosen(model: str, base_url: str | None) -> ModelEntry:
         raise invalid("Give the model as PROVIDER:NAME, such as openai:gpt-5-mini.")
     price = Decimal(0) if base_url else None
     entry = ModelEntry(
-        provider=provider.lower(), model=name, base_url=base_url, input_price=price, output_price=price
+        provider=provider.lower(),
+        model=name,
+        base_url=base_url,
+        input_price=price,
+        output_price=price,
     )
     variables = key_variables(entry)
     key = next(filter(None, map(os.environ.get, variables)), "")

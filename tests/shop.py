@@ -69,6 +69,7 @@ def open_shop(api, server, instructions=INSTRUCTIONS, runs=CONVERSATIONS, cases=
     """Set the agent up through the API, and publish it."""
     server.script = script()
     profile = {"provider": "openai", "model": "scripted", "baseUrl": server.url}
+    profile["contextTokens"] = 100_000
     api.do(
         "modelProfileSave",
         name="main",
@@ -94,7 +95,7 @@ def write_project(folder, server, cases=CASES):
     (folder / "redraft.yaml").write_text(
         "models:\n"
         f"  main: {{provider: openai, model: scripted, base_url: '{server.url}',\n"
-        "         input_price: 1, output_price: 1}\n"
+        "         input_price: 1, output_price: 1, context_tokens: 100000}\n"
         "agents:\n"
         "  shop:  # our only agent\n"
         "    model: main\n"
@@ -121,7 +122,9 @@ def start_improving(api, agent, **arguments):
     check = str(arguments.get("check", True)).lower()
     found = api.node(agent, "Agent", f"improveEstimate(check: {check}) {{ atMostUsd }}")
     confirmed = found["improveEstimate"]["atMostUsd"]
-    return api.do("agentImprove", "request { id }", id=agent, confirmedUsd=confirmed, **arguments)["id"]
+    return api.do("agentImprove", "request { id }", id=agent, confirmedUsd=confirmed, **arguments)[
+        "id"
+    ]
 
 
 def improve(api, agent, **arguments):
@@ -131,7 +134,9 @@ def improve(api, agent, **arguments):
 
 
 def instructions_of(api, agent):
-    return api.node(agent, "Agent", "draft { spec { instructions } }")["draft"]["spec"]["instructions"]
+    return api.node(agent, "Agent", "draft { spec { instructions } }")["draft"]["spec"][
+        "instructions"
+    ]
 
 
 def write_instructions(api, agent, instructions):

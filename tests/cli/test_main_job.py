@@ -112,7 +112,9 @@ def test_the_demo_shows_whatever_was_measured(redraft, api, model_server):
     shop.open_shop(api, model_server)
     model_server.script = lambda body: '{"findings": []}' if shop.is_improver(body) else "No idea."
 
-    result = redraft.json("demo", "--no-serve", "--model", "openai:x", "--base-url", model_server.url)
+    result = redraft.json(
+        "demo", "--no-serve", "--model", "openai:x", "--base-url", model_server.url
+    )
 
     assert result["answers_read"] > 0
     assert (result["suggestions"], result["comparison"]) == ([], None)

@@ -28,7 +28,9 @@ def test_a_rated_down_answer_leads_to_a_proven_change(api, model_server):
 def test_no_held_out_text_reaches_the_improver(api, model_server):
     secret = {"note": "SECRET note", "reference_answer": "SECRET reference", "tags": ["SECRET-tag"]}
     cases = [
-        case | secret | {"input": case["input"] + " SECRET"} if case["split"] == "held_out" else case
+        case | secret | {"input": case["input"] + " SECRET"}
+        if case["split"] == "held_out"
+        else case
         for case in shop.CASES
     ]
     opened = shop.open_shop(api, model_server, cases=cases)

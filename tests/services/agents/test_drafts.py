@@ -5,7 +5,9 @@ def test_a_save_based_on_an_old_revision_is_a_conflict(api, model_server):
     agent = shop.open_shop(api, model_server).agent
     api.do("agentDraftUpdate", id=agent, revision=1, spec={"instructions": "First."})
 
-    refusal = api.refusal("agentDraftUpdate", id=agent, revision=1, spec={"instructions": "Second."})
+    refusal = api.refusal(
+        "agentDraftUpdate", id=agent, revision=1, spec={"instructions": "Second."}
+    )
 
     assert refusal["code"] == "CONFLICT"
     assert shop.instructions_of(api, agent) == "First."
@@ -15,7 +17,13 @@ def test_a_save_keeps_what_it_leaves_out(api, model_server):
     agent = shop.open_shop(api, model_server).agent
     selection = "agent { draft { spec { instructions modelSettings { temperature maxTokens } } } }"
 
-    saved = api.do("agentDraftUpdate", selection, id=agent, revision=1, spec={"modelSettings": {"temperature": 0}})
+    saved = api.do(
+        "agentDraftUpdate",
+        selection,
+        id=agent,
+        revision=1,
+        spec={"modelSettings": {"temperature": 0}},
+    )
 
     assert saved["draft"]["spec"] == {
         "instructions": shop.INSTRUCTIONS,
@@ -26,7 +34,9 @@ def test_a_save_keeps_what_it_leaves_out(api, model_server):
 def test_a_bad_value_is_refused_with_its_field(api, model_server):
     agent = shop.open_shop(api, model_server).agent
 
-    refusal = api.refusal("agentDraftUpdate", id=agent, revision=1, spec={"modelSettings": {"topP": 7}})
+    refusal = api.refusal(
+        "agentDraftUpdate", id=agent, revision=1, spec={"modelSettings": {"topP": 7}}
+    )
 
     assert (refusal["code"], refusal["field"]) == ("INVALID", ["modelSettings", "topP"])
     assert api.refusal("agentCreate", name="b", spec={"model": "unknown"})["code"] == "INVALID"
@@ -48,7 +58,9 @@ def test_versions_are_frozen_and_can_be_compared(api, model_server):
     )
 
     assert [version["number"] for version in found["versions"]["nodes"]] == [3, 2, 1]
-    assert found["between"] == [{"part": "instructions", "lines": [{"text": "Second."}, {"text": "Third."}]}]
+    assert found["between"] == [
+        {"part": "instructions", "lines": [{"text": "Second."}, {"text": "Third."}]}
+    ]
     assert found["ahead"] == [{"lines": [{"text": "Third."}, {"text": "Draft."}]}]
 
 

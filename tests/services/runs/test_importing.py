@@ -4,7 +4,9 @@ COUNTS = "recorded { added rated unchanged notes }"
 
 
 def record(api, agent, rows):
-    return api.do("runsImport", COUNTS, agent=agent, file={"name": "r.jsonl", "text": shop.jsonl(rows)})
+    return api.do(
+        "runsImport", COUNTS, agent=agent, file={"name": "r.jsonl", "text": shop.jsonl(rows)}
+    )
 
 
 def stored(api, agent, selection):
@@ -35,8 +37,12 @@ def test_runs_are_listed_by_when_they_happened(api, model_server):
     runs = [{"input": day, "output": "x", "created_at": day} for day in days]
     agent = shop.open_shop(api, model_server, runs=runs).agent
 
-    page = api.node(agent, "Agent", "runs(first: 2) { nodes { input } pageInfo { endCursor } }")["runs"]
-    rest = api.node(agent, "Agent", f'runs(after: "{page["pageInfo"]["endCursor"]}") {{ nodes {{ input }} }}')
+    page = api.node(agent, "Agent", "runs(first: 2) { nodes { input } pageInfo { endCursor } }")[
+        "runs"
+    ]
+    rest = api.node(
+        agent, "Agent", f'runs(after: "{page["pageInfo"]["endCursor"]}") {{ nodes {{ input }} }}'
+    )
 
     assert [run["input"] for run in page["nodes"] + rest["runs"]["nodes"]] == sorted(days)[::-1]
 

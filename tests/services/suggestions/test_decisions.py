@@ -16,7 +16,12 @@ def agent(api, model_server):
     ("mutation", "arguments", "state", "draft"),
     [
         ("suggestionAccept", {}, "ACCEPTED", FIXED),
-        ("suggestionEdit", {"text": "No returns."}, "EDITED", FIXED.replace(shop.CURRENT, "No returns.")),
+        (
+            "suggestionEdit",
+            {"text": "No returns."},
+            "EDITED",
+            FIXED.replace(shop.CURRENT, "No returns."),
+        ),
         ("suggestionDismiss", {}, "DISMISSED", shop.INSTRUCTIONS),
     ],
 )
@@ -84,7 +89,9 @@ def test_of_simultaneous_decisions_exactly_one_wins(api, agent):
     mutations = ["suggestionAccept", "suggestionDismiss"] * 3
 
     with ThreadPoolExecutor(6) as pool:
-        errors = list(pool.map(lambda name: api.attempt(name, id=suggestion)["userErrors"], mutations))
+        errors = list(
+            pool.map(lambda name: api.attempt(name, id=suggestion)["userErrors"], mutations)
+        )
 
     assert sorted(e[0]["code"] if e else "won" for e in errors) == ["CONFLICT"] * 5 + ["won"]
     accepted = mutations[errors.index([])] == "suggestionAccept"
@@ -112,7 +119,9 @@ def test_publishing_closes_what_waits_and_makes_decisions_final(api, agent):
 def test_the_diff_marks_words_and_folds_the_rest(api, agent):
     shop.write_instructions(api, agent, "".join(f"Rule {n}.\n" for n in range(20)) + shop.STALE)
 
-    found = api.node(shop.propose(api, agent), "Suggestion", "diff { kind folded segments { text changed } }")
+    found = api.node(
+        shop.propose(api, agent), "Suggestion", "diff { kind folded segments { text changed } }"
+    )
 
     fold, *_, removed, added = found["diff"]
     assert (fold["kind"], fold["folded"]) == ("FOLDED", 17)

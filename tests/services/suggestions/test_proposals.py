@@ -11,7 +11,9 @@ def run_ids(api, agent):
 def test_quotes_from_outside_are_checked_against_their_runs(api, model_server):
     agent = shop.open_shop(api, model_server).agent
     other = api.do("agentCreate", "agent { id }", name="other", spec={"model": "main"})["id"]
-    api.do("runsImport", agent=other, file={"name": "r.jsonl", "text": shop.jsonl(shop.CONVERSATIONS)})
+    api.do(
+        "runsImport", agent=other, file={"name": "r.jsonl", "text": shop.jsonl(shop.CONVERSATIONS)}
+    )
     runs = run_ids(api, agent)
     quotes = [
         {"run": runs["c1"], "text": "30  days since\nspring"},
@@ -35,7 +37,12 @@ def test_quotes_from_outside_are_checked_against_their_runs(api, model_server):
 
 @pytest.mark.parametrize(
     ("passage", "replacement"),
-    [("Not in there.", "x"), ("e", "x"), (shop.STALE, shop.STALE), (shop.STALE, "Use sk-proj-" + "a1B2" * 10)],
+    [
+        ("Not in there.", "x"),
+        ("e", "x"),
+        (shop.STALE, shop.STALE),
+        (shop.STALE, "Use sk-proj-" + "a1B2" * 10),
+    ],
 )
 def test_a_proposal_that_cannot_be_stored_is_refused(api, model_server, passage, replacement):
     agent = shop.open_shop(api, model_server).agent
