@@ -34,13 +34,22 @@ UPKEEP = [task for wiring in _WIRINGS for task in wiring.upkeep]
 
 
 def open_store(
-    settings: Settings, wake: Callable[[], None] = lambda: None, holder: str | None = None
+    settings: Settings, wake: Callable[[], None] | None = None, holder: str | None = None
 ) -> Store:
+    """Without `wake`, commits wake other processes through Redis, if there is one."""
     hooks: dict[type, list[Callable[[Tx, Any], None]]] = defaultdict(list)
     for wiring in _WIRINGS:
         for happening, reactions in wiring.hooks.items():
             hooks[happening] += reactions
-    return Store(settings, hooks, wake, holder)
+    return Store(settings, hooks, wake or _waking_others(settings), holder)
+
+
+def _waking_others(settings: Settings) -> Callable[[], None]:
+    if settings.redis_url is None:
+        return lambda: None
+    from services.work.redis_backend import publisher
+
+    return publisher(settings.redis_url.get_secret_value())
 
 
 def executor_for(store: Store) -> Executor:

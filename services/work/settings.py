@@ -2,16 +2,20 @@
 
 import contextlib
 import os
+import re
 import secrets
 import tempfile
 from pathlib import Path
+from typing import Literal
 
 import platformdirs
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import Field, SecretStr, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from rules.errors import invalid
 from rules.values import explain
+
+_SCHEMES = {"redis_url": ("redis://", "rediss://", "unix://"), "smtp_url": ("smtp",)}
 
 
 class Settings(BaseSettings):
@@ -21,6 +25,30 @@ class Settings(BaseSettings):
     database_url: SecretStr | None = None
     redis_url: SecretStr | None = None
     secret_key: SecretStr | None = Field(default=None, min_length=32)
+    public_url: str | None = None
+    """Where people reach the server, without a trailing slash."""
+    smtp_url: SecretStr | None = None
+    mail_from: str | None = None
+    metrics_token: SecretStr | None = Field(default=None, min_length=16)
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    trusted_proxies: str = "127.0.0.1,::1"
+    """Whose X-Forwarded-For and X-Forwarded-Proto are believed."""
+    worker_jobs: int = Field(default=200, ge=1)
+
+    @field_validator("public_url")
+    @classmethod
+    def _an_origin(cls, url: str | None) -> str | None:
+        if url is not None and not re.fullmatch(r"https?://[^\s/?#@]+/?", url):
+            raise ValueError("give a scheme and a host alone, like https://redraft.example.com")
+        return url and url.rstrip("/")
+
+    @field_validator("redis_url", "smtp_url")
+    @classmethod
+    def _a_known_scheme(cls, url: SecretStr | None, field: ValidationInfo) -> SecretStr | None:
+        schemes = _SCHEMES[str(field.field_name)]
+        if url and not url.get_secret_value().startswith(schemes):
+            raise ValueError(f"it must start with {' or '.join(schemes)}")
+        return url
 
     def database(self) -> str:
         """The database's URL. The default is a file that only its owner can read."""
