@@ -86,12 +86,12 @@ def test_a_small_budget_reads_a_sample_with_the_serving_version_first(api, model
 
     runs = [rated_down(n, 1) for n in range(5)] + [rated_down(n, 7) for n in range(60)]
     agent = shop.open_shop(api, model_server, runs=runs).agent
-    selection = f'improveEstimate(check: false, budgetUsd: "0.02") {{ {ESTIMATE} }}'
+    selection = f'improveEstimate(check: false, budgetUsd: "0.04") {{ {ESTIMATE} }}'
     estimate = api.node(agent, "Agent", selection)["improveEstimate"]
 
-    api.do("agentImprove", id=agent, check=False, budgetUsd="0.02", confirmedUsd="0.02")
+    api.do("agentImprove", id=agent, check=False, budgetUsd="0.04", confirmedUsd="0.04")
     api.work()
 
     assert 5 <= estimate["answersRead"] < estimate["answersAvailable"] == 65
-    assert estimate["atMostUsd"] == "0.02"
+    assert estimate["atMostUsd"] == "0.04"
     assert all(f"v1 question {n} " in read_by_improver(model_server) for n in range(5))
