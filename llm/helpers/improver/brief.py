@@ -59,7 +59,7 @@ class Room:
     @property
     def lines(self) -> int:
         """Lines of the instructions to choose from."""
-        return 500 if self.large else 2
+        return 500 if self.large else 3
 
     @property
     def note(self) -> int:
@@ -68,8 +68,8 @@ class Room:
 
     @property
     def long_reply(self) -> int:
-        """In tokens. A large model may reason before it answers, within the same limit."""
-        return min(self.tokens // 8, 6000) if self.large else 250
+        """In tokens. A model may reason before it answers, within the same limit."""
+        return min(self.tokens // 8, 6000)
 
     @property
     def short_reply(self) -> int:

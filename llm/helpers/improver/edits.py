@@ -71,7 +71,7 @@ def _lines_per_finding(room: Room) -> int:
 
 async def _locate(job: Job, finding: Finding, lines: Lines) -> list[Line] | None:
     """No lines if the lesson is new, and None if the model did not say."""
-    answer = fitted(finding.quotes[0].run.answer, _ANSWER_SIZE)
+    answer = fitted(finding.run.answer, _ANSWER_SIZE)
     options = lines.shortlist(f"{finding.lesson} {answer}")
     if not job.room.large:
         options = small.related(options, finding.lesson, answer)
@@ -97,8 +97,8 @@ async def _rewrite(job: Job, line: Line, findings: list[Finding], lines: Lines) 
     rewritten = await job.reply(request, _Rewritten, f"rewriting “{line.text}”")
     if rewritten is None:
         return []
-    text, answer = rewritten.line.strip(), findings[0].quotes[0].run.answer
-    if job.room.large or small.is_correction(line, text, lessons[0], answer):
+    text = rewritten.line.strip()
+    if job.room.large or small.is_correction(line, text, lessons[0], findings[0].run):
         return [Edit(line, text, findings)]
     return [_addition(finding) for finding in findings]
 

@@ -14,6 +14,7 @@ from llm.helpers.improver.small import new_figures
 from llm.helpers.improver.steps import Job
 from llm.helpers.improver.text import fitted
 from llm.messages import Request
+from rules.evidence import Evidence
 from rules.values import Text
 
 LESSON_SIZE = 500
@@ -28,6 +29,11 @@ class Finding:
     lesson: str
     """A fact or a rule, worded so that it can stand in the instructions."""
     quotes: tuple[Quote, ...]
+
+    @property
+    def run(self) -> Evidence:
+        """The first answer that shows it."""
+        return self.quotes[0].run
 
     @property
     def labels(self) -> list[str]:
@@ -78,7 +84,7 @@ def _request(brief: Brief, group: Group, background: str) -> Request:
     finding = steps.record(lesson=steps.TEXT, quotes=quotes)
     schema = steps.record(findings=steps.several(finding, most_findings(group, room)))
     message = background + _notes(brief, room) + group.text
-    if not room.large and (figures := new_figures(group)):
+    if not room.large and (figures := new_figures(group.bad[0])):
         message += prompts.MUST_STATE.format(fitted(figures, _FIGURES_SIZE))
     return steps.request(prompts.READ, brief, message, schema)
 

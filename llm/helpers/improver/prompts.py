@@ -18,8 +18,8 @@ def _read(
 READ = Step(
     task=(
         "An assistant answered badly. Write the lesson: one sentence for its instructions that "
-        "states the right fact or rule. The assistant will not see the feedback, so spell out "
-        "its names and numbers. Give the numbers of the quotes that show it."
+        "states the right fact or rule. The assistant will not see this conversation, so name the "
+        "topic, and spell out names and numbers. Give the numbers of the quotes that show it."
     ),
     advice=(
         "Give one finding for each cause, with quotes from every answer that it explains. A "

@@ -3,21 +3,25 @@
 Unaided, such a model drops the new figure, picks an unrelated line, and overwrites it.
 """
 
-from llm.helpers.improver.groups import Group
+from rules.evidence import Evidence
 from llm.helpers.improver.lines import Line
 from llm.helpers.improver.text import key_words, share_in
 
 
-def new_figures(group: Group) -> str:
+def new_figures(run: Evidence) -> str:
     """The numbers that only the feedback or the expected answer has: the likely correction."""
-    said = set(key_words(" ".join(f"{run.question} {run.answer}" for run in group.bad)))
-    quoted = key_words(" ".join(quote.citation.text for quote in group.quotes))
-    return ", ".join(word for word in quoted if word[0].isdigit() and word not in said)
+    return ", ".join(sorted(word for word in _news(run) if word[0].isdigit()))
 
 
 def related(lines: list[Line], lesson: str, answer: str) -> list[Line]:
-    """The lines that the lesson may be about."""
-    return [line for line in lines if share_in(line.text, lesson) or _repeated(line, answer)]
+    """The lines that the lesson may be about. One word in common with a long line is chance."""
+    return [
+        line
+        for line in lines
+        if share_in(line.text, lesson) >= 0.2
+        or share_in(lesson, line.text) >= 0.4
+        or _repeated(line, answer)
+    ]
 
 
 def obvious(lines: list[Line], lesson: str, answer: str) -> Line | None:
@@ -26,11 +30,20 @@ def obvious(lines: list[Line], lesson: str, answer: str) -> Line | None:
     return found[0] if len(found) == 1 else None
 
 
-def is_correction(line: Line, rewritten: str, lesson: str, answer: str) -> bool:
-    """False if a rewrite ignores a new lesson, or wipes out a line that was not at fault."""
+def is_correction(line: Line, rewritten: str, lesson: str, run: Evidence) -> bool:
+    """False if a rewrite misses the lesson's point, or wipes out a line that was not at fault."""
     if rewritten == line.text:
         return share_in(lesson, line.text) == 1
-    return share_in(line.text, rewritten) > 0 and share_in(line.text, f"{rewritten} {answer}") > 0.5
+    point = _news(run).intersection(key_words(lesson))
+    if point and point.isdisjoint(key_words(rewritten)):
+        return False
+    kept_or_blamed = share_in(line.text, f"{rewritten} {run.answer}")
+    return share_in(line.text, rewritten) > 0 and kept_or_blamed > 0.5
+
+
+def _news(run: Evidence) -> set[str]:
+    told = key_words(" ".join([*run.feedback, run.expected or ""]))
+    return set(told).difference(key_words(f"{run.question} {run.answer}"))
 
 
 def _repeated(line: Line, answer: str) -> bool:
