@@ -12,7 +12,9 @@ class Dataset(Resource, table=True):
     __table_args__ = (UniqueConstraint("organisation_id", "name"),)
 
     id: str = identifier("set")
-    agent_id: str = reference("agent", index=True)
+    agent_id: str | None = reference("agent", default=None, index=True)
+    knowledge_base_id: str | None = Field(default=None, index=True)
+    """Set instead of `agent_id` when the cases test a search."""
     version: int = 0
     settings: DatasetSettings = value(DatasetSettings)
     applied: str | None = None
@@ -44,6 +46,10 @@ class Case(SQLModel, table=True):
     """The id that the user gave it, or one made from its question."""
     split: Split = choice(Split)
     source_run_id: str | None = Field(default=None, index=True)
+    keep_working: bool = False
+    """It stands for the ordinary conversations, which a change must not break."""
+    reviewed: bool = True
+    """A person entered, imported or confirmed it."""
     applied: str | None = None
     """The fingerprint of the wording that the project file last held, if it came from there."""
 

@@ -3,10 +3,10 @@
 from enum import StrEnum
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from rules.checks import Check
-from rules.conversation import Question
+from rules.conversation import Question, ToolCall
 from rules.values import JsonObject, Text, Value
 
 
@@ -35,6 +35,21 @@ class CaseContent(Question):
     tags: tuple[Text, ...] = ()
     note: Text | None = None
     must_pass: bool = False
+    recording: tuple[ToolCall, ...] = ()
+    """The calls of the run that it came from, which answer the tools that an eval may not run."""
+
+    @field_validator("input")
+    @classmethod
+    def _asks_something(cls, text: str) -> str:
+        if text.isspace():
+            raise ValueError("is empty")
+        return text
+
+    @field_validator("reference_answer", "counter_example", "note")
+    @classmethod
+    def _blank_is_absent(cls, text: str | None) -> str | None:
+        """A file cannot tell the two apart."""
+        return text if text and not text.isspace() else None
 
 
 class CaseRecord(Value):
@@ -43,3 +58,4 @@ class CaseRecord(Value):
     id: Text | None = Field(default=None, max_length=200)
     content: CaseContent
     split: Split | None = None
+    keep_working: bool | None = None

@@ -16,4 +16,8 @@ class DatasetSettings(Value):
     improver_model: Name | None = None
     """Like `judge_model`, a model profile; None means the agent's."""
     improver_instructions: Text = Field(default="", max_length=MAX_HELPER_INSTRUCTIONS)
+    case_writer_model: Name | None = None
+    case_writer_instructions: Text = Field(default="", max_length=MAX_HELPER_INSTRUCTIONS)
     held_out_share: float = Field(default=0.5, gt=0, lt=1)
+    keep_working_share: float | None = Field(default=None, gt=0, lt=1)
+    """The share of production that is fine. None means as the agent's recent runs show it."""

@@ -27,7 +27,10 @@ class DatasetSettings(View[datasets.DatasetSettings]):
     judge_instructions: str = field("Further instructions for the judge.")
     improver_model: str | None = field("The improver's model profile. Null means the agent's.")
     improver_instructions: str = field("Further instructions for the improver.")
+    case_writer_model: str | None = field("The case writer's profile. Null means the agent's.")
+    case_writer_instructions: str = field("Further instructions for the case writer.")
     held_out_share: float = field("The share of future cases that is held out.")
+    keep_working_share: float | None = field("How much of production is fine. Null: measured.")
 
     @resolved("Checks that are added to every case.")
     def checks(self) -> list[JSON]:
@@ -42,6 +45,9 @@ class DatasetSettingsInput:
     improver_model: str | None = optional("The improver's model profile.")
     improver_instructions: str | None = optional("Further instructions for the improver.")
     held_out_share: float | None = optional("The share of future cases that is held out.")
+    case_writer_model: str | None = optional("The case writer's model profile.")
+    case_writer_instructions: str | None = optional("Further instructions for the case writer.")
+    keep_working_share: float | None = optional("How much of production is fine, if it is known.")
 
 
 @strawberry.type(description="One change to a dataset's cases.")

@@ -21,6 +21,10 @@ def _expected_calls(cell: Any) -> Any:
     return {"calls": calls} if calls else None
 
 
+def _recording(cell: Any) -> list[Any]:
+    return [cells.tool_call(call) for call in cells.items(cell)]
+
+
 def _contains(cell: Any) -> list[dict[str, str]]:
     """One check for a text, and one for each text of a JSON list."""
     if isinstance(cell, str) and cell.startswith('["') and cell.endswith('"]'):
@@ -56,7 +60,9 @@ _COLUMNS = Columns(
         "tags": Column(cells.names, "tag"),
         "note": Column(as_text, "notes comment comments description"),
         "must_pass": Column(_flag),
+        "recording": Column(_recording),
         "split": Column(_split),
+        "keep_working": Column(_flag),
     }
 )
 
@@ -68,23 +74,30 @@ def read_cases(data: bytes, filename: str) -> Loaded[CaseRecord]:
 
 def _record(fields: dict[str, Any]) -> CaseRecord:
     id, split = fields.pop("id", None), fields.pop("split", None)
+    keep_working = fields.pop("keep_working", None)
     if shorthands := fields.pop("contains", []) + fields.pop("equals", []):
         fields["checks"] = fields.get("checks", []) + shorthands
-    return CaseRecord(id=id, content=validate(CaseContent, fields), split=split)
+    content = validate(CaseContent, fields)
+    return CaseRecord(id=id, content=content, split=split, keep_working=keep_working)
 
 
 def write_cases(records: Iterable[CaseRecord], format: Literal["csv", "jsonl"]) -> str:
     """An export. Write it with `newline=""`, so that line breaks inside cells stay as they are."""
-    rows = ({"id": r.id, **r.content.stored(), "split": r.split} for r in records)
+    rows = map(_row, records)
     if format == "jsonl":
         return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
-    header = ["id", *CaseContent.model_fields, "split"]
+    header = ["id", *CaseContent.model_fields, "split", "keep_working"]
     out = io.StringIO()
     out.write(",".join(header) + "\n")
     # Quoting every cell keeps text whole in spreadsheets that split at semicolons too.
     writer = csv.writer(out, quoting=csv.QUOTE_ALL, lineterminator="\n")
     writer.writerows([_cell(row.get(name)) for name in header] for row in rows)
     return out.getvalue()
+
+
+def _row(record: CaseRecord) -> dict[str, Any]:
+    row = {"id": record.id, **record.content.stored(), "split": record.split}
+    return row if record.keep_working is None else row | {"keep_working": record.keep_working}
 
 
 def _cell(value: Any) -> str:

@@ -11,6 +11,7 @@ from rules.values import patched
 from services.access.policy import find_named, named, permitted, require
 from services.access.resources import create_resource
 from services.agents.drafts import list_agents
+from services.datasets.editing import DatasetChanged
 from services.spending.profiles import profile_named
 from services.work.paging import Listing
 from services.work.transaction import Tx
@@ -41,6 +42,7 @@ def update_settings(tx: Tx, dataset_id: str, changes: dict[str, Any]) -> Dataset
         _check_models(tx, settings)
         dataset.settings = settings
         tx.emit(dataset.id, "settings.changed")
+        tx.announce(DatasetChanged(dataset, "settings"))
     return dataset
 
 
@@ -77,5 +79,6 @@ def _only_dataset(tx: Tx, agent: Agent) -> Dataset:
 
 
 def _check_models(tx: Tx, settings: DatasetSettings) -> None:
-    for name in filter(None, (settings.judge_model, settings.improver_model)):
+    models = (settings.judge_model, settings.improver_model, settings.case_writer_model)
+    for name in filter(None, models):
         profile_named(tx, name)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from sqlmodel import col, select, update
 
@@ -21,6 +21,7 @@ class Stored(NamedTuple):
     case_id: str
     split: Split
     applied: str | None
+    keep_working: bool
     fingerprint: str
     input_key: str
     removed: bool
@@ -36,6 +37,17 @@ class Entry:
     input_key: str
     split: Split | None = None
     source_run_id: str | None = None
+    keep_working: bool | None = None
+    """None leaves it as it is."""
+    reviewed: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class DatasetChanged:
+    """Announced when a dataset's cases or settings change."""
+
+    dataset: Dataset
+    part: Literal["cases", "settings"]
 
 
 @dataclass(slots=True)
@@ -53,20 +65,16 @@ class Edited:
         return f"cases: {self.added:,} added, {self.changed:,} changed, {self.removed:,} removed"
 
 
-def entry_of(
-    key: str, content: CaseContent, split: Split | None = None, source_run_id: str | None = None
-) -> Entry:
+def entry_of(key: str, content: CaseContent, **standing: Any) -> Entry:
     written = content.stored()
     if (redacted := redact_json(written)) != written:
         content = CaseContent.parse(redacted)
-    return Entry(
-        key, content, digest(redacted), splits.input_key(content.input), split, source_run_id
-    )
+    return Entry(key, content, digest(redacted), splits.input_key(content.input), **standing)
 
 
 def stored_cases(tx: Tx, dataset: Dataset) -> dict[str, Stored]:
     """Every case that the dataset has ever had, by key."""
-    columns: list[Any] = [Case.key, Case.id, Case.split, Case.applied]
+    columns: list[Any] = [Case.key, Case.id, Case.split, Case.applied, Case.keep_working]
     columns += [CaseRevision.fingerprint, CaseRevision.input_key, CaseRevision.until]
     query = select(*columns).join(CaseRevision).where(Case.dataset_id == dataset.id)
     rows = tx.db.exec(query.order_by(col(CaseRevision.since)))
@@ -95,12 +103,26 @@ def edit_cases(
     ids |= _add_cases(tx, dataset, stored, [e for e in differing if e.key not in ids], from_project)
     _end_wordings(tx, dataset, [ids[key] for key in (*reworded, *gone)])
     tx.insert(CaseRevision, (_wording(dataset, ids[entry.key], entry) for entry in differing))
+    _mark(tx, stored, [entry for entry in differing if entry.key in stored])
     _record_version(tx, dataset, edited)
+    tx.announce(DatasetChanged(dataset, "cases"))
     return edited
 
 
 def _is_current(case: Stored | None, entry: Entry) -> bool:
-    return case is not None and not case.removed and case.fingerprint == entry.fingerprint
+    if case is None or case.removed or case.fingerprint != entry.fingerprint:
+        return False
+    return entry.keep_working in (None, case.keep_working)
+
+
+def _mark(tx: Tx, stored: dict[str, Stored], entries: list[Entry]) -> None:
+    marks = [
+        {"id": stored[entry.key].case_id, "reviewed": entry.reviewed}
+        | ({} if entry.keep_working is None else {"keep_working": entry.keep_working})
+        for entry in entries
+    ]
+    if marks:
+        tx.db.exec(update(Case), params=marks)
 
 
 def _notes(stored: dict[str, Stored], entries: Sequence[Entry]) -> list[str]:
@@ -127,6 +149,8 @@ def _add_cases(
             "key": entry.key,
             "split": entry.split or next(drawn),
             "source_run_id": entry.source_run_id,
+            "keep_working": bool(entry.keep_working),
+            "reviewed": entry.reviewed,
             "applied": entry.fingerprint if from_project else None,
         }
         for entry in new

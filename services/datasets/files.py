@@ -40,7 +40,7 @@ def sync_cases(tx: Tx, dataset_id: str, records: Sequence[CaseRecord]) -> Edited
     """Carry over what changed in a project's case file. Other changes in Redraft stay."""
     dataset = require(tx, Dataset, dataset_id, Permission.EDIT)
     stored, entries = stored_cases(tx, dataset), entries_of(records)
-    moved = [e for e in entries if e.key not in stored or stored[e.key].applied != e.fingerprint]
+    moved = [e for e in entries if _moved(stored.get(e.key), e)]
     listed = {entry.key for entry in entries}
     dropped = [key for key, case in stored.items() if case.applied and key not in listed]
     edited = edit_cases(tx, dataset, stored, moved, dropped, from_project=True)
@@ -53,11 +53,17 @@ def sync_cases(tx: Tx, dataset_id: str, records: Sequence[CaseRecord]) -> Edited
     return edited
 
 
+def _moved(case: Stored | None, entry: Entry) -> bool:
+    if case is None or case.applied != entry.fingerprint:
+        return True
+    return not case.removed and entry.keep_working not in (None, case.keep_working)
+
+
 def export_cases(tx: Tx, dataset_id: str, form: Literal["csv", "jsonl"]) -> str:
     dataset = require(tx, Dataset, dataset_id, Permission.VIEW)
     audit(tx, "dataset.exported", dataset.id, f"version {dataset.version}")
     records = (
-        CaseRecord(id=case.key, content=revision.content, split=case.split)
+        CaseRecord(id=case.key, content=revision.content, split=case.split, keep_working=case.keep_working or None)
         for case, revision in each_case(tx, dataset)
     )
     return write_cases(records, form)
@@ -73,7 +79,7 @@ def entries_of(records: Sequence[CaseRecord]) -> list[Entry]:
         key = record.id or f"q{digest(asked)[:11]}"
         repeats[key] += 1
         numbered = key if repeats[key] == 1 else f"{key}-{repeats[key]}"
-        entries.append(entry_of(numbered, content, record.split))
+        entries.append(entry_of(numbered, content, split=record.split, keep_working=record.keep_working))
     return entries
 
 

@@ -3,14 +3,18 @@
 from collections.abc import Iterator
 
 from sqlalchemy import ColumnElement
-from sqlmodel import and_, col, or_, select
+from sqlmodel import and_, col, func, or_, select
 
 from models.datasets import Case, CaseRevision, Dataset, DatasetVersion
+from models.runs import Run, Standing
 from rules.cases import Split
+from rules.conversation import RunSource
 from rules.permissions import Permission
 from services.access.policy import permitted_ids, require
 from services.work.paging import Listing
 from services.work.transaction import Tx
+
+SHARE_FROM_RUNS = 10_000
 
 
 def in_version(dataset: Dataset, version: int | None = None) -> ColumnElement[bool]:
@@ -37,6 +41,26 @@ def question_keys(tx: Tx, dataset: Dataset, split: Split) -> set[str]:
     """Fingerprints of every wording that a case of this split has ever had."""
     query = select(CaseRevision.input_key).join(Case)
     return set(tx.db.exec(query.where(Case.dataset_id == dataset.id, Case.split == split)))
+
+
+def keep_working_share(tx: Tx, dataset: Dataset) -> float | None:
+    """The share of production that the keep-working cases stand for.
+
+    That is the setting, or else the agent's newest runs that neither failed nor were rated down.
+    None without such cases, or with nothing to go by.
+    """
+    kept = select(Case.id).where(Case.dataset_id == dataset.id, Case.keep_working)
+    if tx.db.exec(kept.limit(1)).first() is None:
+        return None
+    if dataset.settings.keep_working_share is not None:
+        return dataset.settings.keep_working_share
+    own = select(Run.standing).where(
+        Run.agent_id == dataset.agent_id, Run.source == RunSource.PRODUCTION
+    )
+    newest = own.order_by(col(Run.id).desc()).limit(SHARE_FROM_RUNS).subquery()
+    went_wrong = func.count().filter(newest.c.standing < Standing.UP.value)
+    runs, bad = tx.db.exec(select(func.count(), went_wrong).select_from(newest)).one()
+    return (runs - bad) / runs if runs else None
 
 
 def list_cases(
