@@ -379,7 +379,8 @@ def upgrade() -> None:
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("owner_id", sa.String(), nullable=False),
         sa.Column("visibility", sa.String(40), nullable=False),
-        sa.Column("agent_id", sa.String(), nullable=False),
+        sa.Column("agent_id", sa.String(), nullable=True),
+        sa.Column("knowledge_base_id", sa.String(), nullable=True),
         sa.Column("version", sa.Integer(), nullable=False),
         sa.Column("settings", sa.JSON(), nullable=False),
         sa.Column("applied", sa.String(), nullable=True),
@@ -394,6 +395,9 @@ def upgrade() -> None:
         ),
     )
     op.create_index(op.f("ix_dataset_agent_id"), "dataset", ["agent_id"], unique=False)
+    op.create_index(
+        op.f("ix_dataset_knowledge_base_id"), "dataset", ["knowledge_base_id"], unique=False
+    )
     op.create_table(
         "run",
         sa.Column("id", sa.String(), nullable=False),
@@ -451,6 +455,8 @@ def upgrade() -> None:
         sa.Column("key", sa.String(), nullable=False),
         sa.Column("split", sa.String(40), nullable=False),
         sa.Column("source_run_id", sa.String(), nullable=True),
+        sa.Column("keep_working", sa.Boolean(), nullable=False),
+        sa.Column("reviewed", sa.Boolean(), nullable=False),
         sa.Column("applied", sa.String(), nullable=True),
         sa.ForeignKeyConstraint(
             ["dataset_id"], ["dataset.id"], name=op.f("fk_dataset_case_dataset_id")
