@@ -11,11 +11,15 @@ LOCK_WAIT_SECONDS = 60
 POOL_SIZE = 8
 
 
-def connect(url: str) -> sa.Engine:
+def read_url(url: str) -> sa.URL:
     try:
-        address = sa.make_url(url)
+        return sa.make_url(url)
     except (sa.exc.ArgumentError, ValueError):
         raise invalid("The database URL cannot be read.") from None
+
+
+def connect(url: str) -> sa.Engine:
+    address = read_url(url)
     options: dict[str, Any] = {
         "pool_size": POOL_SIZE,
         "max_overflow": POOL_SIZE,

@@ -47,9 +47,9 @@ def open_store(
 def _waking_others(settings: Settings) -> Callable[[], None]:
     if settings.redis_url is None:
         return lambda: None
-    from services.work.redis_backend import publisher
+    from services.work.redis_backend import namespace_of, publisher
 
-    return publisher(settings.redis_url.get_secret_value())
+    return publisher(settings.redis_url.get_secret_value(), namespace_of(settings))
 
 
 def executor_for(store: Store) -> Executor:

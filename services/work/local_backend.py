@@ -10,7 +10,7 @@ from broadcaster import BroadcastBackend, Event
 
 from services.work.tasks import in_background
 
-CHANNEL = "redraft:wake"
+CHANNEL = "wake"
 LOOK_SECONDS = 0.1
 
 

@@ -12,7 +12,9 @@ from typing import Any
 import redis
 import redis.asyncio
 
+from models.engine import read_url
 from services.work.local_backend import CHANNEL, OneChannel
+from services.work.settings import Settings
 from services.work.tasks import in_background
 
 RETRY_SECONDS = 0.5
@@ -23,10 +25,16 @@ FAILURES = (redis.RedisError, OSError)
 log = logging.getLogger("redraft.redis")
 
 
+def namespace_of(settings: Settings) -> str:
+    """Keeps installations apart that share one Redis."""
+    return f"redraft:{read_url(settings.database()).database}"
+
+
 class RedisBackend(OneChannel):
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, namespace: str) -> None:
         super().__init__()
         self._client = redis.asyncio.Redis.from_url(url, **TIMEOUTS)
+        self._channel = f"{namespace}:{CHANNEL}"
         self._sender = secrets.token_hex(8).encode()
 
     async def connect(self) -> None:
@@ -35,7 +43,7 @@ class RedisBackend(OneChannel):
 
     async def publish(self, channel: str, message: str) -> None:
         with contextlib.suppress(*FAILURES):
-            await self._client.publish(channel, self._sender)
+            await self._client.publish(self._channel, self._sender)
 
     async def _stay_subscribed(self) -> None:
         while True:
@@ -50,7 +58,7 @@ class RedisBackend(OneChannel):
     async def _hear(self) -> None:
         """The confirmation of the subscription wakes too, for what was missed before it."""
         async with self._client.pubsub() as channel:
-            await channel.subscribe(CHANNEL)
+            await channel.subscribe(self._channel)
             while True:
                 message = await channel.get_message(timeout=QUIET_SECONDS)
                 if message is None:
@@ -65,7 +73,7 @@ class RedisBackend(OneChannel):
                 self._heard.set()
 
 
-def publisher(url: str) -> Callable[[], None]:
+def publisher(url: str, namespace: str) -> Callable[[], None]:
     """A `wake` for a process that only writes. The last wake-up is sent before it exits."""
     client = redis.Redis.from_url(url, **TIMEOUTS)
     sender, queued = ThreadPoolExecutor(1, "redraft-wake"), threading.Lock()
@@ -73,7 +81,7 @@ def publisher(url: str) -> Callable[[], None]:
     def send() -> None:
         queued.release()
         with contextlib.suppress(*FAILURES):
-            client.publish(CHANNEL, "")
+            client.publish(f"{namespace}:{CHANNEL}", "")
 
     def wake() -> None:
         if queued.acquire(blocking=False):

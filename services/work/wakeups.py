@@ -97,6 +97,6 @@ async def _send(broadcast: Broadcast, unsent: asyncio.Event) -> None:
 def _backend_for(store: Store) -> "LocalBackend | RedisBackend":
     if store.settings.redis_url is None:
         return LocalBackend(store.engine)
-    from services.work.redis_backend import RedisBackend
+    from services.work.redis_backend import RedisBackend, namespace_of
 
-    return RedisBackend(store.settings.redis_url.get_secret_value())
+    return RedisBackend(store.settings.redis_url.get_secret_value(), namespace_of(store.settings))
