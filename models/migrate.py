@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
 
-from models.engine import begin
+from models.engine import begin, insist
 from rules.errors import conflict
 
 if TYPE_CHECKING:
@@ -20,21 +20,27 @@ def revisions() -> list[str]:
 
 
 def migrate(engine: sa.Engine) -> None:
-    known = revisions()
+    """Of processes that start together, one migrates while the others wait."""
     with engine.connect() as connection:
-        current = _revision_of(connection)
-    if current == known[-1]:
-        return
-    if current is not None and current not in known:
-        raise conflict("This store was written by a newer Redraft. Upgrade Redraft to open it.")
+        begin(connection, None)
+        if _is_current(connection):
+            return
     from alembic import command
 
     with engine.connect() as connection:
         if engine.dialect.name == "sqlite":
-            connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+            insist(connection, "PRAGMA journal_mode=WAL")
         begin(connection, "migrations")
-        command.upgrade(alembic_config(connection), "head")
-        connection.commit()
+        if not _is_current(connection):
+            command.upgrade(alembic_config(connection), "head")
+            connection.commit()
+
+
+def _is_current(connection: sa.Connection) -> bool:
+    known, current = revisions(), _revision_of(connection)
+    if current is not None and current not in known:
+        raise conflict("This store was written by a newer Redraft. Upgrade Redraft to open it.")
+    return current == known[-1]
 
 
 def alembic_config(connection: sa.Connection) -> "Config":

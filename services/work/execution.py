@@ -130,21 +130,22 @@ class Executor:
     kinds: Mapping[str, JobKind]
     identify: Identify
 
-    async def execute(self, due: outbox.DueJob, stop: asyncio.Event) -> None:
-        """Do a job unless another has it. `stop` ends it early, keeping what was paid for."""
+    async def execute(self, due: outbox.DueJob, stop: asyncio.Event) -> Job | None:
+        """Do a job, or answer None if another has it. `stop` ends it early, keeping results."""
         job = await self.store.write(due.organisation_id, outbox.claim, due.id)
         if job is None:
-            return
+            return None
         try:
             if job.claims > MAX_CLAIMS:
                 raise Halt(f"The process that worked on this died {MAX_CLAIMS} times.")
             await self._supervise(Work(self.store, job, self.identify), stop)
         except Exception as error:
             await self._end_with(job, _first(error))
+        return job
 
     async def _supervise(self, work: Work, stop: asyncio.Event) -> None:
         running = asyncio.ensure_future(self.kinds[work.job.kind].run(work))
-        beating = asyncio.create_task(self._keep_lease(work.job))
+        beating = asyncio.create_task(self._keep_lease(work))
         stopping = asyncio.create_task(_drained(work, stop))
         tasks = (running, beating, stopping)
         try:
@@ -155,26 +156,34 @@ class Executor:
             await asyncio.wait(tasks)
         if not running.cancelled():
             running.result()
+        elif not beating.cancelled():
+            raise beating.result()
         elif self.store.holder:
             raise Halt("It was interrupted.")
         else:
             await self.store.write(work.job.organisation_id, outbox.hand_back, work.job)
 
-    async def _keep_lease(self, job: Job) -> None:
-        """Returns when the lease is lost."""
+    async def _keep_lease(self, work: Work) -> Exception:
+        """Returns why the job cannot go on: its lease is lost, or its starter's access ended."""
+        job = work.job
         while True:
             await asyncio.sleep(HEARTBEAT_SECONDS)
             try:
-                if not await self.store.write(job.organisation_id, outbox.renew, job):
-                    return
-            except Exception:
-                log.warning("Could not renew the lease of %s", job.id, exc_info=True)
+                left = await work.read(outbox.lease_left, job)
+                if left is None:
+                    return LeaseLost()
+                if left < outbox.LEASE * 2 / 3:
+                    await self.store.write(job.organisation_id, outbox.renew, job)
+            except Refusal as refusal:
+                await work.drain()
+                return refusal
+            except Exception as error:
+                log.warning("Could not renew the lease of %s: %s", job.id, error.__cause__ or error)
 
     async def _end_with(self, job: Job, error: BaseException) -> None:
         if isinstance(error, LeaseLost):
             return
         if is_outage(error):
-            log.warning("The database failed; %s goes on when its lease ends", job.id)
             raise error
         status = WorkStatus.PAUSED if isinstance(error, Halt) else WorkStatus.FAILED
         reason = str(error)

@@ -1,7 +1,5 @@
 """Jobs: written with the change that asks for them, and worked on under a lease."""
 
-import os
-import socket
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -10,6 +8,8 @@ from sqlmodel import col, delete, select, update
 from models.columns import new_id, now
 from models.work import Job
 from rules.errors import conflict
+from services.work.holders import is_dead
+from services.work.holders import this_process as this_process
 from services.work.transaction import Tx
 
 LEASE = timedelta(seconds=30)
@@ -19,10 +19,6 @@ LEASE = timedelta(seconds=30)
 class DueJob:
     id: str
     organisation_id: str
-
-
-def this_process() -> str:
-    return f"{socket.gethostname()}:{os.getpid()}"
 
 
 def enqueue(tx: Tx, kind: str, subject_id: str) -> None:
@@ -97,16 +93,24 @@ def finish(tx: Tx, job: Job) -> bool:
     return tx.db.exec(mine).rowcount == 1
 
 
+def lease_left(tx: Tx, job: Job) -> timedelta | None:
+    """None if the lease was taken over or the job withdrawn."""
+    until = tx.db.exec(select(Job.due_at).where(Job.id == job.id, Job.lease == job.lease)).first()
+    return None if until is None else until - now()
+
+
+def orphans(tx: Tx) -> list[Job]:
+    """Jobs whose holder is known to be dead, so that nobody need wait for the lease to end."""
+    held = select(Job).where(col(Job.holder).is_not(None), Job.due_at > now())
+    return [job for job in tx.db.exec(held) if job.holder and is_dead(job.holder)]
+
+
+def expire(tx: Tx, job: Job) -> None:
+    """End a dead holder's lease, unless another has taken the job meanwhile."""
+    unchanged = update(Job).where(col(Job.id) == job.id, col(Job.holder) == job.holder)
+    tx.db.exec(unchanged.values(due_at=now()))
+    tx.should_wake = True
+
+
 def _is_held(job: Job) -> bool:
-    if job.holder is None or job.due_at <= now():
-        return False
-    host, _, pid = job.holder.rpartition(":")
-    if host != socket.gethostname() or os.name != "posix":
-        return True
-    try:
-        os.kill(int(pid), 0)
-    except ProcessLookupError:
-        return False
-    except PermissionError:
-        pass
-    return True
+    return job.holder is not None and job.due_at > now() and not is_dead(job.holder)

@@ -3,10 +3,11 @@
 import contextlib
 import os
 import re
-import secrets
 import tempfile
 from pathlib import Path
+from secrets import token_urlsafe
 from typing import Literal
+from urllib.parse import quote
 
 import platformdirs
 from pydantic import Field, SecretStr, ValidationError, ValidationInfo, field_validator
@@ -57,7 +58,7 @@ class Settings(BaseSettings):
         path = self._private_home() / "redraft.db"
         if not path.exists():
             path.touch(0o600)
-        return f"sqlite:///{path}"
+        return f"sqlite:///{quote(str(path))}"
 
     def secret(self) -> str:
         """What stored credentials are encrypted with. The default is made once, in `home`."""
@@ -71,11 +72,15 @@ class Settings(BaseSettings):
         if not path.exists():
             # A link appears whole or not at all, so processes that start together agree.
             with tempfile.NamedTemporaryFile(dir=path.parent, buffering=0) as draft:
-                draft.write(secrets.token_urlsafe(32).encode())
+                draft.write(token_urlsafe(32).encode())
                 os.fsync(draft.fileno())
                 with contextlib.suppress(FileExistsError):
                     path.hardlink_to(draft.name)
         return path.read_text().strip()
+
+    def secrets(self) -> list[str]:
+        """Every value that a log must not show."""
+        return [value.get_secret_value() for _, value in self if isinstance(value, SecretStr)]
 
     def _private_home(self) -> Path:
         home = self.home.expanduser().absolute()
@@ -88,3 +93,21 @@ def from_environment() -> Settings:
         return Settings()
     except ValidationError as error:
         raise invalid(f"A REDRAFT_ variable is not valid. {explain(error)}") from None
+
+
+def for_service() -> Settings:
+    """The settings of a server or a worker, which is either embedded or wholly scaled out."""
+    settings = from_environment()
+    shared = settings.database_url is not None and settings.database().startswith("postgres")
+    needed = {
+        "REDRAFT_DATABASE_URL (PostgreSQL)": shared,
+        "REDRAFT_REDIS_URL": settings.redis_url,
+        "REDRAFT_SECRET_KEY (32 or more random characters)": settings.secret_key,
+    }
+    missing = [name for name, given in needed.items() if not given]
+    if missing and (shared or settings.redis_url):
+        raise invalid(
+            f"The scaled-out mode also needs {' and '.join(missing)}. "
+            "For the embedded mode, unset REDRAFT_DATABASE_URL and REDRAFT_REDIS_URL."
+        )
+    return settings

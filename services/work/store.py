@@ -7,10 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from sqlalchemy.exc import InterfaceError, OperationalError
 from sqlmodel import Session
 
-from models.engine import POOL_SIZE, begin, connect
+from models.engine import READERS, WRITERS, begin, connect
+from models.engine import is_outage as is_outage
 from models.migrate import migrate
 from rules.permissions import Caller
 from services.work.settings import Settings
@@ -22,11 +22,6 @@ T = TypeVar("T")
 Hooks = Mapping[type, Sequence[Callable[[Tx, Any], None]]]
 Who = Caller | str | None
 """A caller; an organisation's id, for upkeep; or None, for work that is above organisations."""
-
-
-def is_outage(error: BaseException) -> bool:
-    """Whether the database is unreachable, locked or full, and not the work at fault."""
-    return isinstance(error, OperationalError | InterfaceError)
 
 
 class Store:
@@ -49,11 +44,11 @@ class Store:
         self.secret = settings.secret()
         self.engine = connect(settings.database())
         self.embedded = self.engine.dialect.name == "sqlite"
-        # Threads queue here, because SQLite's own wait for its lock sleeps in growing steps.
+        # Threads queue here, so that only one of each process polls for SQLite's lock.
         self._turn = threading.Lock() if self.embedded else nullcontext()
         # Apart, so that writers who wait for a lock cannot starve readers.
-        self._readers = ThreadPoolExecutor(POOL_SIZE // 2, "redraft-read")
-        self._writers = ThreadPoolExecutor(POOL_SIZE, "redraft-write")
+        self._readers = ThreadPoolExecutor(READERS, "redraft-read")
+        self._writers = ThreadPoolExecutor(WRITERS, "redraft-write")
         migrate(self.engine)
 
     @contextmanager
