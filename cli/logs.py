@@ -12,7 +12,9 @@ from services.work.settings import Settings
 
 HIDDEN = "[hidden]"
 _CREDENTIALS = re.compile(
-    r"(?<=://)[^\s/]+(?=@)|(?<=bearer )[\w.~+/=-]+|(?:(?<=token=)|(?<=password=)|(?<=key=))[^\s&'\"]+",
+    r"(?<=://)[^\s/]+(?=@)"
+    r"|(?<=bearer )[\w.~+/=-]+"
+    r"|(?:(?<=token=)|(?<=password=)|(?<=key=))[^\s&'\"]+",
     re.IGNORECASE,
 )
 

@@ -12,7 +12,7 @@ from services.work.store import Store
 from services.work.wakeups import Wakeups
 
 PATIENCE_SECONDS = 0.9
-PAUSE_SECONDS = 0.02
+PAUSE_SECONDS = 0.01
 """Between looks, so that a stream of events does not become a stream of queries."""
 
 log = logging.getLogger("redraft.jobs")

@@ -12,6 +12,8 @@ from services.app import open_store
 from services.work.settings import Settings
 from tests.scaled import POSTGRESQL, REDIS, database_url
 
+pytest_plugins = ["tests.servers"]
+
 SCALED = POSTGRESQL in os.environ
 only_scaled = pytest.mark.skipif(not SCALED, reason="needs `make test-scaled`")
 only_embedded = pytest.mark.skipif(SCALED, reason="is about SQLite or the worker child")

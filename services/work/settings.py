@@ -34,7 +34,7 @@ class Settings(BaseSettings):
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     trusted_proxies: str = "127.0.0.1,::1"
     """Whose X-Forwarded-For and X-Forwarded-Proto are believed."""
-    worker_jobs: int = Field(default=200, ge=1)
+    worker_jobs: int = Field(default=1000, ge=1)
 
     @field_validator("public_url")
     @classmethod

@@ -12,7 +12,7 @@ log = logging.getLogger("redraft")
 @contextlib.asynccontextmanager
 async def in_background(*steps: Coroutine[Any, Any, object]) -> AsyncIterator[None]:
     """Run `steps` beside the block, and cancel them when it ends. A failure is logged."""
-    tasks = [asyncio.create_task(step, name=step.__qualname__) for step in steps]
+    tasks = [asyncio.create_task(step) for step in steps]
     for task in tasks:
         task.add_done_callback(_report)
     try:
@@ -25,4 +25,4 @@ async def in_background(*steps: Coroutine[Any, Any, object]) -> AsyncIterator[No
 
 def _report(task: asyncio.Task[object]) -> None:
     if not task.cancelled() and task.exception():
-        log.error("%s stopped", task.get_name(), exc_info=task.exception())
+        log.error("A background task stopped", exc_info=task.exception())
