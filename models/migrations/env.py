@@ -5,6 +5,7 @@ from typing import Any, Literal
 import sqlalchemy as sa
 from alembic import context
 
+from models.fulltext import is_described
 from models.tables import metadata
 
 
@@ -22,6 +23,7 @@ context.configure(
     connection=context.config.attributes["connection"],
     target_metadata=metadata,
     render_item=_plain_type,
+    include_name=is_described,
 )
 with context.begin_transaction():
     context.run_migrations()

@@ -2,6 +2,10 @@
 
 import sqlalchemy as sa
 from alembic import op
+% if not down_revision:
+
+from models.migrations.fulltext import create_fulltext_index
+% endif
 
 revision = ${repr(up_revision)}
 down_revision = ${repr(down_revision)}
@@ -9,3 +13,6 @@ down_revision = ${repr(down_revision)}
 
 def upgrade() -> None:
     ${"\n".join(line for line in upgrades.splitlines() if "###" not in line).strip()}
+% if not down_revision:
+    create_fulltext_index()
+% endif

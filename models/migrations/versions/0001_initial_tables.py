@@ -3,6 +3,8 @@
 import sqlalchemy as sa
 from alembic import op
 
+from models.migrations.fulltext import create_fulltext_index
+
 revision = "0001"
 down_revision = None
 
@@ -276,6 +278,49 @@ def upgrade() -> None:
         unique=False,
     )
     op.create_table(
+        "body_version",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("resource_id", sa.String(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("description", sa.String(), nullable=False),
+        sa.Column("body", sa.String(), nullable=False),
+        sa.Column("written_by", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_body_version_organisation_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["written_by"], ["member.id"], name=op.f("fk_body_version_written_by")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_body_version")),
+        sa.UniqueConstraint(
+            "resource_id", "number", name=op.f("uq_body_version_resource_id_number")
+        ),
+    )
+    op.create_table(
+        "context_file",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("owner_id", sa.String(), nullable=False),
+        sa.Column("visibility", sa.String(40), nullable=False),
+        sa.Column("description", sa.String(), nullable=False),
+        sa.Column("body", sa.String(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("applied", sa.String(), nullable=True),
+        sa.Column("updated_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_context_file_organisation_id")
+        ),
+        sa.ForeignKeyConstraint(["owner_id"], ["member.id"], name=op.f("fk_context_file_owner_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_context_file")),
+        sa.UniqueConstraint(
+            "organisation_id", "name", name=op.f("uq_context_file_organisation_id_name")
+        ),
+    )
+    op.create_table(
         "invitation",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("organisation_id", sa.String(), nullable=False),
@@ -317,6 +362,31 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_job_due_at"), "job", ["due_at"], unique=False)
     op.create_table(
+        "knowledge_base",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("owner_id", sa.String(), nullable=False),
+        sa.Column("visibility", sa.String(40), nullable=False),
+        sa.Column("description", sa.String(), nullable=False),
+        sa.Column("settings", sa.JSON(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("embedder", sa.String(), nullable=True),
+        sa.Column("embedded_batches", sa.Integer(), nullable=False),
+        sa.Column("embedding_problem", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_knowledge_base_organisation_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["owner_id"], ["member.id"], name=op.f("fk_knowledge_base_owner_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_knowledge_base")),
+        sa.UniqueConstraint(
+            "organisation_id", "name", name=op.f("uq_knowledge_base_organisation_id_name")
+        ),
+    )
+    op.create_table(
         "one_time_link",
         sa.Column("secret_hash", sa.String(), nullable=False),
         sa.Column("kind", sa.String(40), nullable=False),
@@ -352,6 +422,26 @@ def upgrade() -> None:
         sa.UniqueConstraint("secret_hash", name=op.f("uq_sign_in_secret_hash")),
     )
     op.create_index(op.f("ix_sign_in_member_id"), "sign_in", ["member_id"], unique=False)
+    op.create_table(
+        "skill",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("owner_id", sa.String(), nullable=False),
+        sa.Column("visibility", sa.String(40), nullable=False),
+        sa.Column("description", sa.String(), nullable=False),
+        sa.Column("body", sa.String(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("applied", sa.String(), nullable=True),
+        sa.Column("updated_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_skill_organisation_id")
+        ),
+        sa.ForeignKeyConstraint(["owner_id"], ["member.id"], name=op.f("fk_skill_owner_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_skill")),
+        sa.UniqueConstraint("organisation_id", "name", name=op.f("uq_skill_organisation_id_name")),
+    )
     op.create_table(
         "agent_version",
         sa.Column("id", sa.String(), nullable=False),
@@ -397,6 +487,31 @@ def upgrade() -> None:
     op.create_index(op.f("ix_dataset_agent_id"), "dataset", ["agent_id"], unique=False)
     op.create_index(
         op.f("ix_dataset_knowledge_base_id"), "dataset", ["knowledge_base_id"], unique=False
+    )
+    op.create_table(
+        "document",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("base_id", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("format", sa.String(40), nullable=False),
+        sa.Column("checksum", sa.String(), nullable=False),
+        sa.Column("size", sa.Integer(), nullable=False),
+        sa.Column("labels", sa.JSON(), nullable=False),
+        sa.Column("readers", sa.JSON(), nullable=True),
+        sa.Column("from_project", sa.Boolean(), nullable=False),
+        sa.Column("added_by", sa.String(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["added_by"], ["member.id"], name=op.f("fk_document_added_by")),
+        sa.ForeignKeyConstraint(
+            ["base_id"], ["knowledge_base.id"], name=op.f("fk_document_base_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_document_organisation_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_document")),
+        sa.UniqueConstraint("base_id", "name", name=op.f("uq_document_base_id_name")),
     )
     op.create_table(
         "run",
@@ -449,6 +564,32 @@ def upgrade() -> None:
         postgresql_where=sa.text("standing IS NOT NULL"),
     )
     op.create_table(
+        "chunk",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("base_id", sa.String(), nullable=False),
+        sa.Column("document_id", sa.String(), nullable=False),
+        sa.Column("words", sa.Integer(), nullable=False),
+        sa.Column("heading", sa.String(), nullable=False),
+        sa.Column("body", sa.String(), nullable=False),
+        sa.Column("vector", sa.LargeBinary(), nullable=True),
+        sa.ForeignKeyConstraint(["base_id"], ["knowledge_base.id"], name=op.f("fk_chunk_base_id")),
+        sa.ForeignKeyConstraint(
+            ["document_id"], ["document.id"], name=op.f("fk_chunk_document_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_chunk")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_chunk_base_id_id"), "chunk", ["base_id", "id"], unique=False)
+    op.create_index(op.f("ix_chunk_document_id"), "chunk", ["document_id"], unique=False)
+    op.create_index(
+        "ix_chunk_pending",
+        "chunk",
+        ["base_id"],
+        unique=False,
+        sqlite_where=sa.text("vector IS NULL"),
+        postgresql_where=sa.text("vector IS NULL"),
+    )
+    op.create_table(
         "dataset_case",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("dataset_id", sa.String(), nullable=False),
@@ -493,6 +634,13 @@ def upgrade() -> None:
         sa.UniqueConstraint(
             "dataset_id", "number", name=op.f("uq_dataset_version_dataset_id_number")
         ),
+    )
+    op.create_table(
+        "document_text",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("body", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["id"], ["document.id"], name=op.f("fk_document_text_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_document_text")),
     )
     op.create_table(
         "eval_run",
@@ -743,3 +891,4 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("suggestion_id", "position", name=op.f("pk_quote")),
     )
     op.create_index(op.f("ix_quote_run_id"), "quote", ["run_id"], unique=False)
+    create_fulltext_index()

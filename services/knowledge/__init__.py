@@ -1,0 +1,1 @@
+"""Knowledge bases, skills and context files."""
