@@ -4,21 +4,22 @@ import asyncio
 import contextlib
 import random
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from llm import local, tokens
+from llm import tokens
 from llm.call import call
 from llm.helpers import Calls, Workload
 from llm.messages import Failure, ProviderError, Reply, Request, Usage
 from rules.money import Price
-from services.spending.meter import Meter
-from services.spending.pacing import Pace
+from services.spending.meter import Metering, OutOfBudget
+from services.spending.pacing import Patience, pace_of
 from services.spending.profiles import Model
 from services.work.execution import Halt
 
-ATTEMPTS = {Failure.THROTTLED: 8, Failure.UNAVAILABLE: 4, Failure.UNKNOWN_OUTCOME: 2}
 FIRST_WAIT = 0.5
+MOST_DOUBLINGS = 5
 LONGEST_WAIT = 60.0
 
 OnText = Callable[[str], None]
@@ -33,61 +34,80 @@ class Paid:
 class Gateway:
     """Raises `Halt` when no further call can work, and `ProviderError` when this one failed."""
 
-    def __init__(self, meter: Meter, concurrency: int) -> None:
+    def __init__(self, meter: Metering, concurrency: int) -> None:
         self.meter = meter
-        self._concurrency = concurrency
-        self._paces: dict[str, Pace] = {}
-        self._fatal: Halt | None = None
+        self._slots = asyncio.Semaphore(concurrency)
+        self._patience: dict[str, Patience] = defaultdict(Patience)
+        self._fatal: str | None = None
 
     async def call(
         self, model: Model, request: Request, *, repeatable: bool, on_text: OnText | None = None
     ) -> Paid:
         """Only a `repeatable` call is made again after its outcome was lost."""
-        attempt = 0
+        patience = self._patience[model.fingerprint]
+        attempts, successes = 0, patience.successes
+        lost: ProviderError | None = None
         while True:
             try:
                 return await self._attempt(model, request, on_text)
+            except OutOfBudget as exhausted:
+                # The lost attempt took this call's own share, which says nothing of the others'.
+                raise lost or exhausted from None
             except ProviderError as error:
-                if error.failure is Failure.FATAL:
-                    self._fatal = Halt(f"The model '{model.name}' is unusable. {error.message}")
-                    raise self._fatal from None
-                attempt += 1
-                lost = error.failure is Failure.UNKNOWN_OUTCOME and not repeatable
-                if lost or attempt >= ATTEMPTS.get(error.failure, 1):
+                self._stop_if_fatal(model, error)
+                attempts += 1
+                lost = error if error.failure is Failure.UNKNOWN_OUTCOME else lost
+                if (lost and not repeatable) or not patience.allows_another(
+                    error, attempts, successes
+                ):
                     raise
-                await asyncio.sleep(_wait(attempt, error.retry_after))
+                await asyncio.sleep(_wait(attempts, error.retry_after))
 
     async def _attempt(self, model: Model, request: Request, on_text: OnText | None) -> Paid:
         worst = model.tariff.worst(
             tokens.of_request(request, tokens.at_most), request.settings.max_tokens
         )
-        pace, work = self._pace_of(model), self.meter.work
-        async with pace, work.paid_call() if work else contextlib.nullcontext():
-            if self._fatal:
-                raise self._fatal
-            await self.meter.reserve(worst)
+        pace, work = pace_of(model.connection), self.meter.work
+        async with self._slots, pace, work.paid_call() if work else contextlib.nullcontext():
+            await self._reserve(model, worst)
             began = time.monotonic()
             try:
                 reply = await call(model.connection, request, on_text)
             except BaseException as error:
-                failure = error.failure if isinstance(error, ProviderError) else None
-                if failure in (None, Failure.UNKNOWN_OUTCOME):
-                    self.meter.settle(worst, model.name, worst, None)
-                else:
-                    self.meter.release(worst)
-                if failure is Failure.THROTTLED:
+                self._settle_failure(model, worst, error)
+                if isinstance(error, ProviderError) and error.failure is Failure.THROTTLED:
                     pace.throttled(began)
                 raise
             pace.succeeded()
-            cost = model.tariff.cost(reply.usage) if reply.usage else worst
-            self.meter.settle(worst, model.name, cost, reply.usage)
-            return Paid(reply, cost)
+            self._patience[model.fingerprint].succeeded()
+            return Paid(reply, self._settle(model, worst, reply.usage))
 
-    def _pace_of(self, model: Model) -> Pace:
-        if model.fingerprint not in self._paces:
-            most = local.PARALLEL if model.connection.provider == "local" else self._concurrency
-            self._paces[model.fingerprint] = Pace(min(most, self._concurrency))
-        return self._paces[model.fingerprint]
+    async def _reserve(self, model: Model, worst: int) -> None:
+        if not self._fatal:
+            self._patience[model.fingerprint].require_hope()
+            await self.meter.reserve(worst)
+            if not self._fatal:
+                return
+            self.meter.release(worst)
+        raise Halt(self._fatal)
+
+    def _settle(self, model: Model, worst: int, usage: Usage | None) -> int:
+        cost = model.tariff.cost(usage) if usage else worst
+        self.meter.settle(worst, model.name, cost, usage)
+        return cost
+
+    def _settle_failure(self, model: Model, worst: int, error: BaseException) -> None:
+        if not isinstance(error, ProviderError):
+            self._settle(model, worst, None)
+        elif error.usage or error.failure is Failure.UNKNOWN_OUTCOME:
+            self._settle(model, worst, error.usage)
+        else:
+            self.meter.release(worst)
+
+    def _stop_if_fatal(self, model: Model, error: ProviderError) -> None:
+        if error.failure is Failure.FATAL:
+            self._fatal = f"The model '{model.name}' is unusable. {error.message}"
+            raise Halt(self._fatal) from None
 
 
 def price_of(model: Model, workload: Workload) -> Price:
@@ -98,8 +118,8 @@ def price_of(model: Model, workload: Workload) -> Price:
     return Price(likely=likely, at_most=max(likely, total(workload.at_most, model.tariff.worst)))
 
 
-def _wait(attempt: int, retry_after: float | None) -> float:
+def _wait(attempts: int, retry_after: float | None) -> float:
     """The jitter keeps calls that failed together from coming back together."""
-    backoff = FIRST_WAIT * 2 ** (attempt - 1) * random.uniform(0.5, 1)
-    asked = None if retry_after is None else retry_after * random.uniform(1, 1.2)
-    return min(LONGEST_WAIT, backoff if asked is None else asked)
+    if retry_after is not None:
+        return min(LONGEST_WAIT, retry_after * random.uniform(1, 1.2))
+    return FIRST_WAIT * 2.0 ** min(attempts - 1, MOST_DOUBLINGS) * random.uniform(0.5, 1)

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 from sqlmodel import col
 
@@ -29,6 +29,17 @@ Save = Callable[[Tx, list[Any]], None]
 
 class OutOfBudget(Halt):
     pass
+
+
+class Metering(Protocol):
+    """What calls need of a meter, which may be in another process."""
+
+    work: Work | None
+
+    async def reserve(self, worst: int) -> None: ...
+    def release(self, worst: int) -> None: ...
+    def settle(self, worst: int, model: str, cost: int, usage: Usage | None) -> None: ...
+    def keep(self, result: object) -> None: ...
 
 
 class Meter:

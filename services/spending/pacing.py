@@ -1,22 +1,43 @@
-"""How many calls go to one provider at once."""
+"""How many calls go to one provider at once, and when to stop trying."""
 
 import asyncio
+import math
 import time
 from collections import deque
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+from llm import local
+from llm.messages import Connection, Failure, ProviderError
+
+ATTEMPTS = {Failure.THROTTLED: 7, Failure.UNAVAILABLE: 5, Failure.UNKNOWN_OUTCOME: 2}
+ATTEMPTS_WHILE_BUSY = 30
+"""For a throttled call, while others get through."""
+LOST_BEFORE_NO_RETRY = 3
+LOST_BEFORE_NO_CALL = 50
+
+_paces: "WeakKeyDictionary[asyncio.AbstractEventLoop, dict[Connection, Pace]]" = WeakKeyDictionary()
+
+
+def pace_of(connection: Connection) -> "Pace":
+    """The one pace that all work on this event loop keeps with that model and key."""
+    paces = _paces.setdefault(asyncio.get_running_loop(), {})
+    if connection not in paces:
+        paces[connection] = Pace(local.PARALLEL if connection.provider == "local" else math.inf)
+    return paces[connection]
 
 
 class Pace:
     """A semaphore that halves when the provider throttles, and grows back as calls succeed."""
 
-    def __init__(self, most: int) -> None:
-        self._most = most
-        self._allowed = float(most)
+    def __init__(self, most: float) -> None:
+        self._most = self._allowed = most
         self._running = 0
         self._waiting: deque[asyncio.Future[None]] = deque()
         self._slowed_at = 0.0
 
     async def __aenter__(self) -> None:
-        if self._running < int(self._allowed) and not self._waiting:
+        if self._has_room() and not self._waiting:
             self._running += 1
             return
         turn = asyncio.get_running_loop().create_future()
@@ -42,9 +63,43 @@ class Pace:
             self._allowed = max(1.0, min(self._allowed, self._running) / 2)
             self._slowed_at = time.monotonic()
 
+    def _has_room(self) -> bool:
+        return self._running + 1 <= self._allowed
+
     def _admit(self) -> None:
-        while self._waiting and self._running < int(self._allowed):
+        while self._waiting and self._has_room():
             turn = self._waiting.popleft()
             if not turn.done():
                 self._running += 1
                 turn.set_result(None)
+
+
+@dataclass(slots=True)
+class Patience:
+    """What one piece of work has seen of a model. A dead one is not waited for case by case."""
+
+    successes: int = 0
+    _lost_in_a_row: int = 0
+    _last_words: str = ""
+
+    def succeeded(self) -> None:
+        self.successes += 1
+        self._lost_in_a_row = 0
+
+    def allows_another(self, error: ProviderError, attempts: int, successes_before: int) -> bool:
+        """Whether a call that has failed so often is tried again. If not, it counts as lost."""
+        if error.failure not in ATTEMPTS or error.usage:
+            # It answered, so it is alive, and the fault lies with this one request.
+            return attempts < ATTEMPTS.get(error.failure, 1)
+        busy = error.failure is Failure.THROTTLED and self.successes > successes_before
+        most = ATTEMPTS_WHILE_BUSY if busy else ATTEMPTS[error.failure]
+        if attempts < most and self._lost_in_a_row < LOST_BEFORE_NO_RETRY:
+            return True
+        self._lost_in_a_row += 1
+        self._last_words = error.message
+        return False
+
+    def require_hope(self) -> None:
+        if self._lost_in_a_row >= LOST_BEFORE_NO_CALL:
+            message = f"Not asked, since {LOST_BEFORE_NO_CALL} calls in a row had failed."
+            raise ProviderError(Failure.REJECTED, f"{message} {self._last_words}")
