@@ -4,13 +4,13 @@ from datetime import datetime
 from enum import StrEnum
 
 from sqlalchemy import Index, func
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field, SQLModel, col
 
-from models.columns import Record, big, choice, identifier, reference, text, value, values
+from models.columns import Record, big, choice, data, identifier, reference, text, value, values
 from rules.comparison import Comparison
 from rules.pairs import Outcome
 from rules.progress import WorkStatus
-from rules.results import Grading, SideSummary
+from rules.results import Grading, RunOptions, SideSummary, Stability
 from rules.scores import Score, TryStatus
 from rules.spec import Candidate
 
@@ -38,22 +38,32 @@ class EvalRun(Record, table=True):
     __table_args__ = (Index(None, "agent_id", "id"), Index(None, "dataset_id", "id"))
 
     id: str = identifier("evr")
-    agent_id: str = reference("agent")
+    agent_id: str | None = reference("agent", default=None)
+    """None for retrieval cases, which search the dataset's knowledge base."""
     dataset_id: str = reference("dataset")
     dataset_version: int
     kind: EvalKind = choice(EvalKind)
     parent_id: str | None = Field(default=None, index=True)
-    """The work that this run is a step of, and whose budget it spends."""
+    """The work that this run is a step of."""
+    budget_id: str = ""
+    """Its own id, or that of the work whose budget it spends."""
+    forgiven: int = big(default=0)
+    """What its own budget grew by, for calls that were lost with a process."""
     requested_by: str = reference("member")
     grading: Grading = value(Grading)
-    concurrency: int
+    options: RunOptions = value(RunOptions)
     status: WorkStatus = choice(WorkStatus, default=WorkStatus.QUEUED)
     reason: str | None = text(default=None)
     """Why it paused or failed."""
     case_count: int
-    tries_planned: int
+    side_count: int
+    tries_planned: int = 0
     tries_done: int = 0
     comparison: Comparison | None = value(Comparison, default=None)
+    stability: Stability | None = value(Stability, default=None)
+    has_gaps: bool = False
+    """Whether it ended with undecided cases."""
+    regrading: bool = False
     finished_at: datetime | None = None
 
 
@@ -69,10 +79,13 @@ class Side(SQLModel, table=True):
     fingerprint: str = Field(index=True)
     """Covers the candidate and the model behind its profile."""
     summary: SideSummary | None = value(SideSummary, default=None)
+    comparison: Comparison | None = value(Comparison, default=None)
+    """Against the baseline."""
 
 
 class EvalCase(SQLModel, table=True):
     __tablename__ = "eval_case"
+    __table_args__ = (Index(None, "revision_id", "eval_run_id"),)
 
     eval_run_id: str = reference("eval_run", primary_key=True)
     position: int = Field(primary_key=True)
@@ -95,7 +108,17 @@ class Try(SQLModel, table=True):
     error: str | None = text(default=None)
     grading: str | None = None
     """The fingerprint of the judge's configuration, if it graded this try."""
+    cost: int = big(default=0)
     grading_cost: int = big(default=0)
+    latency_ms: int | None = None
+    duration_ms: int = 0
+    """Answering and grading, with their waits."""
+    intended_calls: int = 0
+    unrecorded_calls: int = 0
+    documents: list[str] = data(default_factory=list)
+    """Those that searches found, in order of rank."""
+    reused: bool = False
+    """Copied from an earlier run, with which it shares its answer."""
     overturned: TryStatus | None = choice(TryStatus, default=None)
     """A person's grade, which wins wherever statuses are counted."""
 
@@ -106,3 +129,5 @@ class Try(SQLModel, table=True):
 
 COUNTED_STATUS = func.coalesce(Try.overturned, Try.status)
 """`Try.counted`, for queries."""
+ITS_CASE = (col(EvalCase.eval_run_id) == Try.eval_run_id) & (EvalCase.position == Try.position)
+"""What joins a try to its case."""

@@ -9,13 +9,16 @@ from rules.money import to_nanos
 from schema.context import Info
 from schema.evals import EvalRun, EvalRunPayload
 from schema.payloads import mutation
-from services.evals import lifecycle
+from services.evals import lifecycle, regrading
+from services.evals.planning import Wish, plan_ordinary
+from rules.results import DEFAULT_CONCURRENCY, RunOptions
 
 
 @strawberry.type
 class Mutations:
     @mutation(
-        "Ask every case of the draft or a version; with `compare`, of the last version too. "
+        "Ask every case of the draft or a `version`: alone, beside the last version (`compare`), "
+        "beside other `models`, or twice (`stability`). `fresh` reuses no earlier baseline. "
         "`confirmedUsd` is the `atMostUsd` of `Dataset.evalEstimate`."
     )
     async def eval_run_start(
@@ -25,19 +28,23 @@ class Mutations:
         confirmed_usd: Decimal,
         compare: bool = False,
         version: int | None = None,
-        concurrency: int = lifecycle.DEFAULT_CONCURRENCY,
+        models: list[str] | None = None,
+        stability: bool = False,
+        fresh: bool = False,
+        concurrency: int = DEFAULT_CONCURRENCY,
+        timeout: float | None = None,
     ) -> EvalRunPayload:
-        run = await info.context.write(
-            lifecycle.start_ordinary,
-            dataset,
-            to_nanos(confirmed_usd),
-            compare,
-            version,
-            concurrency,
-        )
+        options = RunOptions.parse({"concurrency": concurrency, "timeout": timeout})
+        wish = Wish(version, compare, models or (), stability, fresh)
+        # Planning reads every case, which must not hold up the organisation's writes.
+        plan = await info.context.read(plan_ordinary, dataset, wish)
+        run = await info.context.write(lifecycle.start_confirmed, plan, to_nanos(confirmed_usd), options)
         return EvalRunPayload(eval_run=EvalRun.of(run))
 
-    @mutation("Go on with the missing tries. `moreUsd` allows that much beyond what was spent.")
+    @mutation(
+        "Go on with the missing and incomplete tries. `moreUsd` allows that much beyond what was "
+        "spent: see `resumeEstimate`."
+    )
     async def eval_run_resume(
         self, info: Info, id: ID, more_usd: Decimal | None = None
     ) -> EvalRunPayload:
@@ -45,6 +52,14 @@ class Mutations:
         return EvalRunPayload(
             eval_run=EvalRun.of(await info.context.write(lifecycle.resume, id, more))
         )
+
+    @mutation(
+        "Have the judge grade the stored answers that have no grade, without asking the agent. "
+        "`confirmedUsd` is the `atMostUsd` of `regradeEstimate`."
+    )
+    async def eval_run_regrade(self, info: Info, id: ID, confirmed_usd: Decimal) -> EvalRunPayload:
+        run = await info.context.write(regrading.regrade, id, to_nanos(confirmed_usd))
+        return EvalRunPayload(eval_run=EvalRun.of(run))
 
     @mutation("Stop an eval run for good. Its results and costs stay.")
     async def eval_run_cancel(self, info: Info, id: ID) -> EvalRunPayload:

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from decimal import Decimal
+from typing import cast
 
 import strawberry
 
@@ -19,10 +20,11 @@ from schema.connections import Connection, connect
 from schema.context import Info
 from schema.datasets import Dataset
 from schema.payloads import Payload, result
-from schema.results import CaseResult
+from schema.results import CaseResult, fill
+from rules.scores import TryStatus
 from schema.spending import Estimate
 from schema.views import Node, View, enum, extends, field, find_node, node_type, resolved
-from services.evals import planning, queries
+from services.evals import lifecycle, planning, queries, regrading
 from services.spending.ledger import cost_of
 
 enum(WorkStatus, "How far background work is. Paused and failed work can be resumed.")
@@ -35,10 +37,39 @@ class CriterionRate:
     rate: Rate = field("Its rate on first tries.")
 
 
+@strawberry.type(description="How well searches found the documents that cases expect.")
+class RetrievalSummary:
+    cases: int = field("The answered cases that expect documents.")
+    hit_rate: float = field("The share of them for which one was found.")
+    recall: float = field("The mean share of the expected documents that were found.")
+    mean_reciprocal_rank: float = field("The mean of 1 ÷ the rank of the first one.")
+
+
+@strawberry.type(description="How much moved between two answers to each case.")
+class Stability:
+    cases: int = field("The cases that were asked twice.")
+    undecided: int = field("Those with a try that is incomplete or ungraded.")
+    answers_changed: int = field("Of the others, those whose two answers differ in wording.")
+    grades_changed: int = field("Those that passed once and failed once.")
+    unsteady: list[str] = field("Their keys.")
+    summary: str = field("The result in one sentence.")
+
+
+@strawberry.type(description="What catching up on a run's undecided tries would cost.")
+class RestEstimate(Estimate):
+    tries: int = field("The tries that lack an answer or a grade.")
+    priced: bool = field("False if the amounts leave out a model whose price is not known.")
+
+    @staticmethod
+    def of(rest: regrading.Rest) -> "RestEstimate":
+        return RestEstimate(**Estimate.amounts(rest.price), tries=rest.tries, priced=rest.priced)
+
+
 @strawberry.type(description="One of those that answer the cases. Its figures come at the end.")
 class EvalSide(View[rows.Side]):
     number: int = field("From 0, which is the baseline of a comparison.")
     name: str = field('Such as "v2" or "v2 + 1 suggestion".')
+    comparison: Comparison | None = field("The verdict on it against the baseline.")
 
     @resolved("Its pass rate on first tries.")
     def rate(self) -> Rate | None:
@@ -57,6 +88,26 @@ class EvalSide(View[rows.Side]):
     def median_latency_ms(self) -> int | None:
         return self.row.summary.median_latency_ms if self.row.summary else None
 
+    @resolved("The keys of the must-pass cases whose first try failed.")
+    def failed_must_pass(self) -> list[str]:
+        return list(self.row.summary.failed_must_pass) if self.row.summary else []
+
+    @resolved("First tries that an identical side supplied, less than a day before.")
+    def reused_tries(self) -> int | None:
+        return self.row.summary.reused if self.row.summary else None
+
+    @resolved("Tool calls that were recorded and not executed.")
+    def intended_calls(self) -> int | None:
+        return self.row.summary.intended_calls if self.row.summary else None
+
+    @resolved("Those of them that the case's recording had no result for.")
+    def unrecorded_calls(self) -> int | None:
+        return self.row.summary.unrecorded_calls if self.row.summary else None
+
+    @resolved("Hit rate, recall and rank, if cases expect documents.")
+    def retrieval(self) -> RetrievalSummary | None:
+        return cast(RetrievalSummary | None, self.row.summary and self.row.summary.retrieval)
+
 
 @node_type("evr", queries.eval_runs_by_id)
 @strawberry.type(description="Sides that answer a dataset's cases and are graded.")
@@ -69,11 +120,13 @@ class EvalRun(Node, View[rows.EvalRun]):
     tries_done: int = field("Tries that have ended.")
     tries_planned: int = field("Tries in all. It grows as differing cases are asked again.")
     comparison: Comparison | None = field("The verdict on two sides, once it has ended.")
+    stability: Stability | None = field("The result of a stability run, once it has ended.")
+    regrading: bool = field("Whether the judge is grading undecided answers again.")
     created_at: datetime = field("When it was started.")
     finished_at: datetime | None = field("When it ended.")
 
-    @resolved("The agent that answers.")
-    async def agent(self, info: Info) -> Agent:
+    @resolved("The agent that answers. Retrieval cases have none.")
+    async def agent(self, info: Info) -> Agent | None:
         return await find_node(info, self.row.agent_id)
 
     @resolved("The dataset that it asks.")
@@ -88,21 +141,37 @@ class EvalRun(Node, View[rows.EvalRun]):
     async def cost_usd(self, info: Info) -> Decimal:
         return to_usd(await info.context.load(cost_of, self.row.id))
 
-    @resolved("Its cases in order. Needs `runs:view`.")
+    @resolved("Whether its state lets `evalRunResume` go on with it.")
+    def resumable(self) -> bool:
+        working = self.row.status in (WorkStatus.QUEUED, WorkStatus.RUNNING)
+        return lifecycle.can_resume(self.row) and not working
+
+    @resolved("The estimate for `evalRunResume`.")
+    async def resume_estimate(self, info: Info) -> RestEstimate | None:
+        return RestEstimate.of(await info.context.read(regrading.estimate_rest, self.row.id))
+
+    @resolved("The estimate for `evalRunRegrade`.")
+    async def regrade_estimate(self, info: Info) -> RestEstimate | None:
+        return RestEstimate.of(await info.context.read(regrading.estimate_rest, self.row.id, True))
+
+    @resolved("Its cases in order; with `status`, those with such a try. Needs `runs:view`.")
     async def results(
         self,
         info: Info,
         first: int | None = None,
         after: str | None = None,
         outcome: Outcome | None = None,
+        status: TryStatus | None = None,
     ) -> Connection[CaseResult]:
-        return await connect(
+        page = await connect(
             info,
             CaseResult.of,
-            lambda tx: queries.list_results(tx, self.row.id, outcome),
+            lambda tx: queries.list_results(tx, self.row.id, outcome, status),
             first,
             after,
         )
+        await fill(info, page.nodes)
+        return page
 
 
 @strawberry.type(description="What an eval run would ask and cost.")
@@ -110,6 +179,8 @@ class EvalEstimate(Estimate):
     cases: int = field("The cases that it would ask.")
     left_out: int = field("Held-out cases that cannot count.")
     sides: list[str] = field("The names of its sides.")
+    reused: int = field("Baseline answers that an earlier run supplies.")
+    priced: bool = field("False if the amounts leave out a model whose price is not known.")
     smallest_gain: float | None = field("The smallest rise in pass rate that it could prove.")
 
     @staticmethod
@@ -117,6 +188,8 @@ class EvalEstimate(Estimate):
         return EvalEstimate(
             **Estimate.amounts(plan.price),
             cases=plan.asked,
+            reused=plan.reused,
+            priced=plan.priced,
             left_out=len(plan.cases) - plan.asked,
             sides=[side.name for side in plan.sides],
             smallest_gain=smallest_gain(plan.asked) if len(plan.sides) > 1 else None,
@@ -159,7 +232,8 @@ class DatasetEvalRuns(View[DatasetRow]):
 
     @resolved("The estimate for `evalRunStart` with the same arguments.")
     async def eval_estimate(
-        self, info: Info, compare: bool = False, version: int | None = None
+        self, info: Info, compare: bool = False, version: int | None = None, models: list[str] | None = None, stability: bool = False, fresh: bool = False
     ) -> EvalEstimate | None:
-        plan = await info.context.read(planning.plan_ordinary, self.row.id, compare, version)
+        wish = planning.Wish(version, compare, models or (), stability, fresh)
+        plan = await info.context.read(planning.plan_ordinary, self.row.id, wish)
         return EvalEstimate.of(plan)

@@ -1,10 +1,14 @@
 """What each case of an eval run came to."""
 
+import asyncio
+from decimal import Decimal
+
 import strawberry
 
 from models import evals as rows
+from rules.money import to_usd
 from rules.pairs import Outcome
-from rules.scores import TryStatus
+from rules.scores import TryStatus, needs_review
 from schema.cases import Case
 from schema.context import Info
 from schema.runs import Run
@@ -34,9 +38,32 @@ class Score:
 class Try(View[rows.Try]):
     side: int = field("The number of the side that answered.")
     number: int = field("0 for the first try; 1 and 2 confirm it.")
-    status: TryStatus = field("How it ended.")
+    overturned: TryStatus | None = field("A person's grade, if one overturned it.")
     scores: list[Score] = field("Its grades.")
     error: str | None = field("Why it has no answer or no grade.")
+    latency_ms: int | None = field("The time that the answer took, without waits.")
+    duration_ms: int = field("The time that answering and grading took, with their waits.")
+    reused: bool = field("Whether an earlier run supplied it.")
+    intended_calls: int = field("Tool calls that were recorded and not executed.")
+    unrecorded_calls: int = field("Those of them that the case's recording had no result for.")
+    documents: list[str] = field("The documents that searches found, in order of rank.")
+
+    @resolved("How it counts: a person's grade, or else how it ended.")
+    def status(self) -> TryStatus:
+        return self.row.counted
+
+    @resolved("How it ended, whatever a person made of it.")
+    def graded_status(self) -> TryStatus:
+        return self.row.status
+
+    @resolved("Whether it passed with a signal that a person should look.")
+    def needs_review(self) -> bool:
+        row = self.row
+        return row.status is TryStatus.PASSED and not row.overturned and needs_review(row.scores)
+
+    @resolved("What the answer and its grading cost.")
+    def cost_usd(self) -> Decimal:
+        return to_usd(self.row.cost + self.row.grading_cost)
 
     @resolved("The answer.")
     async def run(self, info: Info) -> Run | None:
@@ -49,11 +76,19 @@ class CaseResult(View[rows.EvalCase]):
     exclusion: rows.Exclusion | None = field("Why it was not asked.")
     outcome: Outcome | None = field("What the comparison made of it.")
 
-    @resolved("The case as it was asked.")
-    async def case(self, info: Info) -> Case:
-        return Case.of(await info.context.load(revisions_by_id, self.row.revision_id))
+    case: Case = field("The case as it was asked.")
+    tries: list[Try] = field("Its tries, by side.")
 
-    @resolved("Its tries, by side.")
-    async def tries(self, info: Info) -> list[Try]:
-        key = (self.row.eval_run_id, self.row.position)
-        return [Try.of(each) for each in await info.context.load(tries_by_case, key)]
+
+async def fill(info: Info, results: list[CaseResult]) -> None:
+    """Give a page its cases and tries at once: awaiting them field by field costs far more."""
+    if not results:
+        return
+    revisions, tries = await asyncio.gather(
+        info.context.read(revisions_by_id, [result.row.revision_id for result in results]),
+        info.context.read(tries_by_case, [(r.row.eval_run_id, r.row.position) for r in results]),
+    )
+    for result in results:
+        row = result.row
+        result.case = Case.of(revisions[row.revision_id])
+        result.tries = [Try.of(each) for each in tries[row.eval_run_id, row.position]]

@@ -2,23 +2,28 @@
 
 from dataclasses import dataclass
 
-from models.agents import Agent
+from sqlalchemy import func
+from sqlmodel import col, delete, select, update
+
 from models.columns import now
-from models.datasets import Dataset
-from models.evals import EvalCase, EvalRun, Side
-from rules.errors import conflict, invalid
-from rules.permissions import Permission
+from models.evals import EvalCase, EvalRun, Side, Try
+from models.spending import LedgerEntry, Purpose, Reservation
+from rules.errors import conflict
 from rules.progress import WorkStatus
-from services.access.policy import require
-from services.evals.planning import Plan, plan_ordinary
-from services.evals.queries import require_eval_run
-from services.spending import caps
+from rules.results import RunOptions
+from rules.scores import TryStatus
+from services.evals import reuse
+from services.evals.planning import Plan
+from services.evals.queries import require_controlled
+from services.evals.recording import recount
+from services.spending import caps, ledger
 from services.work import outbox
 from services.work.transaction import Tx
 
 JOB = "eval"
-DEFAULT_CONCURRENCY = 16
-MAX_CONCURRENCY = 1024
+_USUAL = RunOptions()
+
+UNDECIDED_TRY = (col(Try.status) == TryStatus.INCOMPLETE) & col(Try.overturned).is_(None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,68 +31,80 @@ class EvalStatusChanged:
     run: EvalRun
 
 
-def start_ordinary(
-    tx: Tx,
-    dataset_id: str,
-    confirmed: int,
-    compare: bool = False,
-    version: int | None = None,
-    concurrency: int = DEFAULT_CONCURRENCY,
-) -> EvalRun:
-    return start_confirmed(
-        tx, plan_ordinary(tx, dataset_id, compare, version), confirmed, concurrency
-    )
-
-
-def start_confirmed(
-    tx: Tx, plan: Plan, confirmed: int, concurrency: int = DEFAULT_CONCURRENCY
-) -> EvalRun:
-    """Start a run of its own, which never costs more than was confirmed."""
+def start_confirmed(tx: Tx, plan: Plan, confirmed: int, options: RunOptions = _USUAL) -> EvalRun:
+    """Start a run of its own, with what was confirmed as its budget."""
     caps.require_confirmed(plan.price, confirmed)
     caps.require_room(tx, plan.account, plan.price.likely)
-    run = start(tx, plan, concurrency=concurrency)
-    caps.set_limit(tx, run.id, confirmed)
+    run = start(tx, plan, options=options)
+    caps.set_limit(tx, run.id, confirmed if plan.priced else None)
     return run
 
 
 def start(
-    tx: Tx, plan: Plan, parent_id: str | None = None, concurrency: int = DEFAULT_CONCURRENCY
+    tx: Tx, plan: Plan, parent_id: str | None = None, options: RunOptions = _USUAL
 ) -> EvalRun:
-    if not 1 <= concurrency <= MAX_CONCURRENCY:
-        raise invalid(f"Concurrency is between 1 and {MAX_CONCURRENCY:,}.", "concurrency")
+    """With `parent_id`, it spends that work's budget."""
+    run = create(tx, plan, parent_id, options)
+    run.budget_id = parent_id or run.id
+    outbox.enqueue(tx, JOB, run.id)
+    return run
+
+
+def create(tx: Tx, plan: Plan, parent_id: str | None, options: RunOptions) -> EvalRun:
+    """Store a run with a budget of its own. It waits until `resume` is called."""
     run = EvalRun(
         organisation_id=tx.organisation_id,
-        agent_id=plan.agent.id,
+        agent_id=plan.dataset.agent_id,
         dataset_id=plan.dataset.id,
         dataset_version=plan.dataset_version,
         kind=plan.kind,
         parent_id=parent_id,
         requested_by=tx.caller.member_id,
         grading=plan.grading,
-        concurrency=concurrency,
+        options=options,
         case_count=plan.asked,
-        tries_planned=plan.asked * len(plan.sides),
+        side_count=len(plan.sides),
     )
+    run.budget_id = run.id
     _store_plan(tx, tx.add(run), plan)
-    outbox.enqueue(tx, JOB, run.id)
     tell(tx, run, run.status)
     return run
 
 
-def resume(tx: Tx, eval_run_id: str, more: int | None = None) -> EvalRun:
-    """Go on with the missing tries. `more` allows that much beyond what was spent."""
-    run = _controlled(tx, eval_run_id)
-    if not run.status.resumable:
+def resume(
+    tx: Tx, eval_run_id: str, more: int | None = None, options: RunOptions | None = None
+) -> EvalRun:
+    """Go on with missing and incomplete tries. `more` allows that much beyond what was spent."""
+    run = require_controlled(tx, eval_run_id)
+    if not can_resume(run):
         raise conflict(f"This eval run is {run.status}.")
     outbox.enqueue(tx, JOB, run.id)
+    forgive_lost_calls(tx, run)
     if more is not None:
-        caps.allow_more(tx, budget_of(run), more)
+        caps.allow_more(tx, run.budget_id, more)
+    unanswered = UNDECIDED_TRY & col(Try.run_id).is_(None)
+    tx.db.exec(delete(Try).where(col(Try.eval_run_id) == run.id, unanswered))
+    await_judge_again(tx, run)
+    run.options = options or run.options
+    run.comparison = run.stability = None
     set_status(tx, run, WorkStatus.QUEUED)
     return run
 
 
+def can_resume(run: EvalRun) -> bool:
+    """An ended run can catch up on undecided cases, unless other work has acted on its result."""
+    reopens = run.status is WorkStatus.COMPLETED and run.budget_id == run.id and run.has_gaps
+    return not run.regrading and (run.status.resumable or reopens)
+
+
+def await_judge_again(tx: Tx, run: EvalRun) -> None:
+    answered = UNDECIDED_TRY & col(Try.run_id).is_not(None)
+    tx.db.exec(update(Try).where(col(Try.eval_run_id) == run.id, answered).values(awaits_judge=True))
+    recount(tx, run)
+
+
 def cancel(tx: Tx, eval_run_id: str) -> EvalRun:
-    run = _controlled(tx, eval_run_id)
+    run = require_controlled(tx, eval_run_id)
     if run.status is WorkStatus.COMPLETED:
         raise conflict("This eval run has ended.")
     if run.status is not WorkStatus.CANCELLED:
@@ -103,48 +120,44 @@ def halt(tx: Tx, eval_run_id: str, status: WorkStatus, reason: str) -> None:
 def set_status(tx: Tx, run: EvalRun, status: WorkStatus, reason: str | None = None) -> None:
     run.status, run.reason = status, reason
     run.finished_at = None if status.resumable else now()
-    tell(tx, run, run.status)
+    tell(tx, run, status)
     tx.announce(EvalStatusChanged(run))
 
 
-def budget_of(run: EvalRun) -> str:
-    return run.parent_id or run.id
+def forgive_lost_calls(tx: Tx, run: EvalRun) -> None:
+    """Charge the calls that died with a process, and make room to ask them again.
+
+    Only a run's own budget grows. Monthly caps and a parent's budget stay as they are.
+    """
+    ledger.write_off(tx, col(Reservation.work_id) == run.id)
+    written_off = (LedgerEntry.work_id == run.id, LedgerEntry.model == "")
+    lost = int(tx.db.exec(select(func.sum(LedgerEntry.amount)).where(*written_off)).one() or 0)
+    limit = caps.limits(tx, [run.id]).get(run.id)
+    if limit is not None and lost > run.forgiven:
+        caps.set_limit(tx, run.id, limit + lost - run.forgiven)
+        run.forgiven = lost
 
 
-def require_may_run(tx: Tx, run: EvalRun) -> None:
-    require(tx, Dataset, run.dataset_id, Permission.RUN)
-    require(tx, Agent, run.agent_id, Permission.RUN)
-
-
-def _controlled(tx: Tx, eval_run_id: str) -> EvalRun:
-    """Another's run is steered only by those who may edit its agent."""
-    run = require_eval_run(tx, eval_run_id)
-    require_may_run(tx, run)
-    if run.requested_by != tx.caller.member_id:
-        require(tx, Agent, run.agent_id, Permission.EDIT)
-    return run
-
-
-def _store_plan(tx: Tx, run: EvalRun, plan: Plan) -> None:
-    sides = (
-        {
-            "eval_run_id": run.id,
-            "number": n,
-            "name": s.name,
-            "candidate": s.candidate,
-            "fingerprint": f,
-        }
-        for n, (s, f) in enumerate(zip(plan.sides, plan.fingerprints, strict=True))
-    )
-    cases = (
-        {"eval_run_id": run.id, "position": n, "revision_id": revision, "exclusion": exclusion}
-        for n, (revision, exclusion) in enumerate(plan.cases)
-    )
-    tx.insert(Side, sides)
-    tx.insert(EvalCase, cases)
+def account_of(run: EvalRun) -> caps.Account:
+    budget_id = run.id if run.regrading else run.budget_id
+    return caps.Account(run.organisation_id, run.agent_id, Purpose.EVALS, run.id, budget_id)
 
 
 def tell(tx: Tx, run: EvalRun, what: str) -> None:
     tx.emit(run.id, what)
-    for topic in (run.agent_id, run.dataset_id):
+    for topic in filter(None, (run.agent_id, run.dataset_id)):
         tx.emit(topic, f"eval.{what}", run.id)
+
+
+def _store_plan(tx: Tx, run: EvalRun, plan: Plan) -> None:
+    for number, (side, fingerprint) in enumerate(zip(plan.sides, plan.fingerprints, strict=True)):
+        named = {"name": side.name, "candidate": side.candidate, "fingerprint": fingerprint}
+        tx.add(Side(eval_run_id=run.id, number=number, **named))
+    cases = (
+        {"eval_run_id": run.id, "position": n, "revision_id": revision, "exclusion": exclusion}
+        for n, (revision, exclusion) in enumerate(plan.cases)
+    )
+    tx.insert(EvalCase, cases)
+    if plan.source:
+        reuse.copy_tries(tx, plan.source, run)
+    recount(tx, run)

@@ -1,57 +1,50 @@
 """What a job reads to begin an eval run, or to pick it up where it stopped."""
 
+from collections.abc import Iterator
+
 from sqlmodel import col, select
 
 from models.datasets import CaseRevision
-from models.evals import EvalCase, EvalRun, Side, Try
+from models.evals import EvalCase, EvalRun, Try
 from models.runs import Run
 from rules.conversation import Answer
-from rules.errors import conflict
 from rules.grading import with_checks
 from rules.progress import WorkStatus
-from services.evals.lifecycle import require_may_run, set_status
-from services.evals.planning import side_fingerprint
-from services.evals.tries import Bench, Task, TryState
-from services.runs.runner import prepare
-from services.spending.profiles import load_model
+from services.evals.bench import Bench, load_bench
+from services.evals.lifecycle import forgive_lost_calls, set_status
+from services.evals.queries import require_may_run
+from services.evals.tries import STORED, Task, TryState
 from services.work.transaction import Tx
+
+PAGE = 500
 
 
 def begin(tx: Tx, eval_run_id: str) -> Bench:
-    run = tx.db.get_one(EvalRun, eval_run_id)
-    require_may_run(tx, run)
-    sides = tx.db.exec(
-        select(Side).where(Side.eval_run_id == run.id).order_by(col(Side.number))
-    ).all()
-    prepared = [prepare(tx, side.candidate) for side in sides]
-    if [side_fingerprint(each) for each in prepared] != [side.fingerprint for side in sides]:
-        raise conflict("The agent's model was changed since this run began. Start a new run.")
-    set_status(tx, run, WorkStatus.RUNNING)
-    return Bench(run, prepared, load_model(tx, run.grading.judge_model))
+    bench = load_bench(tx, eval_run_id)
+    forgive_lost_calls(tx, bench.run)
+    set_status(tx, bench.run, WorkStatus.RUNNING)
+    return bench
 
 
-def next_tasks(tx: Tx, run: EvalRun, after: int, limit: int) -> list[Task]:
+def next_tasks(tx: Tx, run: EvalRun, after: int) -> list[Task]:
     require_may_run(tx, run)
-    query = (
-        select(EvalCase.position, col(CaseRevision.content))
-        .join(CaseRevision)
-        .where(
-            EvalCase.eval_run_id == run.id,
-            EvalCase.position > after,
-            col(EvalCase.exclusion).is_(None),
-        )
-        .order_by(col(EvalCase.position))
-        .limit(limit)
-    )
+    asked = (EvalCase.eval_run_id == run.id) & col(EvalCase.exclusion).is_(None)
+    query = select(EvalCase.position, col(CaseRevision.content)).join(CaseRevision)
+    query = query.where(asked, EvalCase.position > after).order_by(col(EvalCase.position))
     tasks = {
         position: Task(position, with_checks(content, run.grading.checks))
-        for position, content in tx.db.exec(query)
+        for position, content in tx.db.exec(query.limit(PAGE))
     }
-    if tasks:
-        span = col(Try.position).between(after + 1, max(tasks))
-        for stored in tx.db.exec(select(Try).where(Try.eval_run_id == run.id, span)):
-            tasks[stored.position].tries[stored.side, stored.number] = _state_of(tx, stored)
+    for state in _states(tx, run, after + 1, max(tasks, default=after)):
+        tasks[state.position].tries[state.side, state.number] = state
     return list(tasks.values())
+
+
+def each_task(tx: Tx, run: EvalRun) -> Iterator[Task]:
+    after = -1
+    while page := next_tasks(tx, run, after):
+        yield from page
+        after = page[-1].position
 
 
 def answer_of(run: Run) -> Answer:
@@ -64,14 +57,10 @@ def answer_of(run: Run) -> Answer:
     )
 
 
-def _state_of(tx: Tx, stored: Try) -> TryState:
-    return TryState(
-        stored.position,
-        stored.side,
-        stored.number,
-        stored.counted,
-        stored.run_id,
-        answer_of(tx.db.get_one(Run, stored.run_id)) if stored.awaits_judge else None,
-        stored.scores,
-        grading_cost=stored.grading_cost,
-    )
+def _states(tx: Tx, run: EvalRun, first: int, last: int) -> Iterator[TryState]:
+    query = select(Try, Run).outerjoin(Run, (col(Run.id) == Try.run_id) & col(Try.awaits_judge))
+    span = col(Try.position).between(first, last)
+    for stored, answered in tx.db.exec(query.where(Try.eval_run_id == run.id, span)):
+        columns = {name: getattr(stored, name) for name in STORED} | {"status": stored.counted}
+        waits = answered is not None and not stored.overturned
+        yield TryState(**columns, ungraded=answer_of(answered) if waits else None)

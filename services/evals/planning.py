@@ -1,38 +1,29 @@
 """What an eval run would ask, and what that would cost. Planning stores nothing."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from sqlmodel import col, select
-
-from llm import tokens
-from llm.helpers import Calls, Workload, judge
 from models.agents import Agent
 from models.datasets import CaseRevision, Dataset
 from models.evals import EvalKind, Exclusion
-from models.runs import Run
 from models.spending import Purpose
-from rules.cases import CaseContent
-from rules.conversation import RunSource
 from rules.errors import invalid
 from rules.grading import with_checks
 from rules.money import Price
-from rules.pairs import CONFIRMING_TRIES, TRIES
 from rules.permissions import Permission
 from rules.results import Grading
 from rules.spec import Candidate
-from rules.values import digest
 from services.access.policy import require
 from services.agents.versions import draft_name, latest_version, spec_at
 from services.datasets.queries import each_case
-from services.runs.runner import Prepared, first_request, prepare
+from services.evals import reuse
+from services.evals.bench import grader_of, judge_of
+from services.evals.pricing import Pricing, usual_answer
+from services.runs.runner import Prepared, prepare
 from services.spending.caps import Account
-from services.spending.gateway import price_of
-from services.spending.profiles import Model, load_model
 from services.work.transaction import Tx
 
-ASSUMED_ANSWER_TOKENS = 250
-ASSUMED_SHARE_ASKED_AGAIN = 0.25
+MAX_MODELS = 8
 
 Selection = Iterable[tuple[CaseRevision, Exclusion | None]]
 
@@ -45,8 +36,8 @@ class SidePlan:
 
 @dataclass(frozen=True, slots=True)
 class Plan:
-    agent: Agent
     dataset: Dataset
+    dataset_version: int
     kind: EvalKind
     sides: list[SidePlan]
     fingerprints: list[str]
@@ -55,27 +46,70 @@ class Plan:
     """Revision ids, each with the reason why it is left out, if it is."""
     asked: int
     price: Price
-    dataset_version: int
+    priced: bool
+    """If not, `price` leaves out a model whose price nobody knows."""
+    source: reuse.Source | None
+    reused: int
 
     @property
     def account(self) -> Account:
-        return Account(self.agent.organisation_id, self.agent.id, Purpose.EVALS)
+        return _account(self.dataset)
+
+    @property
+    def model_names(self) -> set[str]:
+        judges = {self.grading.judge_model} if self.grading.judge_model else set()
+        return judges | {side.candidate.spec.model for side in self.sides}
 
 
-def plan_ordinary(tx: Tx, dataset_id: str, compare: bool, version: int | None = None) -> Plan:
-    """Every case, on the draft or a version. With `compare`, beside the last version."""
+@dataclass(frozen=True, slots=True)
+class Wish:
+    """A run that a person asks for, on the draft or a `version`."""
+
+    version: int | None = None
+    compare: bool = False
+    """Beside the last published version."""
+    models: Sequence[str] = ()
+    """Beside the same spec on each of these model profiles."""
+    stability: bool = False
+    fresh: bool = False
+
+
+def plan_ordinary(tx: Tx, dataset_id: str, wish: Wish, cases: Selection | None = None) -> Plan:
+    if wish.compare + bool(wish.models) + wish.stability > 1:
+        raise invalid("A run compares with a version, or compares models, or measures stability.")
     dataset = require(tx, Dataset, dataset_id, Permission.VIEW, Permission.RUN)
     agent = require(tx, Agent, dataset.agent_id, Permission.VIEW, Permission.RUN)
-    sides = [version_side(tx, agent, version)]
-    if compare:
-        latest = latest_version(tx, agent)
-        if latest is None:
-            raise invalid(f"The agent '{agent.name}' has no published version to compare with.")
-        sides.insert(0, SidePlan(f"v{latest.number}", Candidate(spec=latest.spec)))
-    planned = plan(tx, agent, dataset, EvalKind.ORDINARY, sides)
-    if not planned.asked:
+    kind = EvalKind.STABILITY if wish.stability else EvalKind.ORDINARY
+    planned = plan(tx, agent, dataset, kind, _sides(tx, agent, wish), cases, fresh=wish.fresh)
+    if cases is None and not planned.asked:
         raise invalid(f"The dataset '{dataset.name}' has no cases.")
     return planned
+
+
+def plan(
+    tx: Tx,
+    agent: Agent,
+    dataset: Dataset,
+    kind: EvalKind,
+    sides: list[SidePlan],
+    cases: Selection | None = None,
+    *,
+    dataset_version: int | None = None,
+    grading: Grading | None = None,
+    fresh: bool = False,
+) -> Plan:
+    """The agent and the dataset were fetched with the right to run them.
+
+    The baseline is the first side. Without `cases`, it asks all of the dataset's version.
+    """
+    version = dataset.version if dataset_version is None else dataset_version
+    grading = grading or grading_of(dataset, sides[0].candidate.spec.model)
+    prepared = [prepare(tx, side.candidate) for side in sides]
+    pricing = Pricing(prepared, judge_of(tx, grading), grading, usual_answer(tx, agent.id))
+    sources = {} if fresh else _sources(tx, dataset, prepared, pricing)
+    if cases is None:
+        cases = ((revision, None) for _, revision in each_case(tx, dataset, version=version))
+    return _assemble(tx, dataset, version, kind, sides, pricing, cases, sources)
 
 
 def version_side(tx: Tx, agent: Agent, version: int | None) -> SidePlan:
@@ -94,93 +128,81 @@ def grading_of(dataset: Dataset, agent_model: str) -> Grading:
     )
 
 
-def plan(
+def side_fingerprint(prepared: Prepared) -> str:
+    return prepared.fingerprint
+
+
+def _assemble(
     tx: Tx,
-    agent: Agent,
     dataset: Dataset,
+    version: int,
     kind: EvalKind,
     sides: list[SidePlan],
-    cases: Selection | None = None,
-    *,
-    dataset_version: int | None = None,
-    grading: Grading | None = None,
+    pricing: Pricing,
+    cases: Selection,
+    sources: dict[reuse.Source, set[str]],
 ) -> Plan:
-    """The agent and the dataset were fetched with the right to run them.
-
-    The baseline is the first side. Without `cases`, it asks all of the dataset's version.
-    """
-    version = dataset.version if dataset_version is None else dataset_version
-    grading = grading or grading_of(dataset, sides[0].candidate.spec.model)
-    if cases is None:
-        cases = ((revision, None) for _, revision in each_case(tx, dataset, version=version))
-    prepared = [prepare(tx, side.candidate) for side in sides]
-    pricing = _Pricing(
-        prepared, load_model(tx, grading.judge_model), grading, _usual_answer(tx, agent)
-    )
+    if sources:
+        cases = list(cases)
+    wanted = {revision.id for revision, left_out in cases if not left_out} if sources else set()
+    source = max(sources, key=lambda each: len(sources[each] & wanted), default=None)
+    supplied = sources[source] & wanted if source else set()
     listed = []
     for revision, exclusion in cases:
         listed.append((revision.id, exclusion))
         if exclusion is None:
-            pricing.add(with_checks(revision.content, grading.checks))
-    fingerprints = [side_fingerprint(each) for each in prepared]
+            case = with_checks(revision.content, pricing.grading.checks)
+            pricing.add_case(case, kind, revision.id in supplied)
+    capped = kind in (EvalKind.TRAINING, EvalKind.CHECK)
     return Plan(
-        agent,
-        dataset,
-        kind,
-        sides,
-        fingerprints,
-        grading,
-        listed,
-        pricing.cases,
-        pricing.total(),
-        version,
+        dataset=dataset,
+        dataset_version=version,
+        kind=kind,
+        sides=sides,
+        fingerprints=[side.fingerprint for side in pricing.sides],
+        grading=pricing.grading,
+        cases=listed,
+        asked=sum(exclusion is None for _, exclusion in listed),
+        price=pricing.total(tx, _account(dataset), capped),
+        priced=not pricing.unpriced,
+        source=source if supplied else None,
+        reused=len(supplied),
     )
 
 
-def side_fingerprint(prepared: Prepared) -> str:
-    return digest(prepared.candidate.stored(), prepared.model.fingerprint)
+def _sources(
+    tx: Tx, dataset: Dataset, sides: list[Prepared], pricing: Pricing
+) -> dict[reuse.Source, set[str]]:
+    if len(sides) < 2 or not sides[0].reusable:
+        return {}
+    grader = grader_of(pricing.judge, pricing.grading)
+    return reuse.find_sources(tx, dataset.id, sides[0].fingerprint, pricing.grading, grader)
 
 
-@dataclass(slots=True)
-class _Pricing:
-    sides: list[Prepared]
-    judge: Model
-    grading: Grading
-    usual_answer: int
-    cases: int = 0
-    likely: int = 0
-    at_most: int = 0
-
-    def add(self, case: CaseContent) -> None:
-        self.cases += 1
-        for side in self.sides:
-            request = first_request(side, case)
-            most = request.settings.max_tokens
-            usual = min(self.usual_answer, most)
-            likely = Calls(1, tokens.of_request(request, tokens.likely), usual)
-            at_most = Calls(1, tokens.of_request(request, tokens.at_most), most)
-            self._count(side.model, Workload((likely,), (at_most,)))
-            if judge.needs_judge(case):
-                guidance, context = self.grading.judge_instructions, self.judge.context_tokens
-                self._count(
-                    self.judge,
-                    judge.workload(case, usual, most, guidance, context, uses_tools=False),
-                )
-
-    def total(self) -> Price:
-        if len(self.sides) == 1:
-            return Price(likely=self.likely, at_most=self.at_most)
-        again = round(self.likely * CONFIRMING_TRIES * ASSUMED_SHARE_ASKED_AGAIN)
-        return Price(likely=self.likely + again, at_most=self.at_most * TRIES)
-
-    def _count(self, model: Model, workload: Workload) -> None:
-        price = price_of(model, workload)
-        self.likely += price.likely
-        self.at_most += price.at_most
+def _sides(tx: Tx, agent: Agent, wish: Wish) -> list[SidePlan]:
+    own = version_side(tx, agent, wish.version)
+    if wish.models:
+        return _on_models(own, wish.models)
+    if not wish.compare:
+        return [own]
+    latest = latest_version(tx, agent)
+    if latest is None:
+        raise invalid(f"The agent '{agent.name}' has no published version to compare with.")
+    again = own.name == f"v{latest.number}"
+    named = SidePlan(f"{own.name} again", own.candidate) if again else own
+    return [version_side(tx, agent, latest.number), named]
 
 
-def _usual_answer(tx: Tx, agent: Agent) -> int:
-    """The mean length in tokens of the agent's latest test answers."""
-    query = select(Run.output_tokens).where(Run.agent_id == agent.id, Run.source == RunSource.EVAL)
-    lengths = [n for n in tx.db.exec(query.order_by(col(Run.id).desc()).limit(200)) if n]
-    return sum(lengths) // len(lengths) + 1 if lengths else ASSUMED_ANSWER_TOKENS
+def _on_models(own: SidePlan, models: Sequence[str]) -> list[SidePlan]:
+    spec = own.candidate.spec
+    names = list(dict.fromkeys((spec.model, *models)))
+    if not 2 <= len(names) <= MAX_MODELS:
+        raise invalid(f"Name 1 to {MAX_MODELS - 1} models other than '{spec.model}'.", "models")
+    return [
+        SidePlan(f"{own.name} on {name}", Candidate(spec=spec.model_copy(update={"model": name})))
+        for name in names
+    ]
+
+
+def _account(dataset: Dataset) -> Account:
+    return Account(dataset.organisation_id, dataset.agent_id, Purpose.EVALS)

@@ -7,10 +7,11 @@ from sqlmodel.sql.expression import SelectOfScalar
 
 from models.agents import Agent
 from models.datasets import Dataset
-from models.evals import EvalCase, EvalRun, Side, Try
+from models.evals import COUNTED_STATUS, ITS_CASE, EvalCase, EvalRun, Side, Try
 from rules.errors import not_found
 from rules.pairs import Outcome
 from rules.permissions import Permission
+from rules.scores import TryStatus
 from services.access.policy import permitted_ids, require
 from services.work.paging import Listing
 from services.work.transaction import Tx
@@ -24,6 +25,25 @@ def require_eval_run(tx: Tx, eval_run_id: str) -> EvalRun:
     if run := eval_runs_by_id(tx, [eval_run_id]).get(eval_run_id):
         return run
     raise not_found("The eval run")
+
+
+def require_may_run(tx: Tx, run: EvalRun) -> None:
+    require(tx, Dataset, run.dataset_id, Permission.RUN)
+    _require_on_target(tx, run, Permission.RUN)
+
+
+def require_controlled(tx: Tx, eval_run_id: str) -> EvalRun:
+    """Another's run is steered only by those who may edit what it tests."""
+    run = require_eval_run(tx, eval_run_id)
+    require_may_run(tx, run)
+    if run.requested_by != tx.caller.member_id:
+        _require_on_target(tx, run, Permission.EDIT)
+    return run
+
+
+def sides_of(tx: Tx, run: EvalRun) -> list[Side]:
+    query = select(Side).where(Side.eval_run_id == run.id)
+    return list(tx.db.exec(query.order_by(col(Side.number))))
 
 
 def list_eval_runs(
@@ -45,12 +65,15 @@ def sides_by_run(tx: Tx, ids: list[str]) -> dict[str, list[Side]]:
     return sides
 
 
-def list_results(tx: Tx, eval_run_id: str, outcome: Outcome | None = None) -> Listing[EvalCase]:
+def list_results(tx: Tx, eval_run_id: str, outcome: Outcome | None = None, status: TryStatus | None = None) -> Listing[EvalCase]:
     run = require_eval_run(tx, eval_run_id)
-    require(tx, Agent, run.agent_id, Permission.RUNS_VIEW)
+    if run.agent_id:
+        require(tx, Agent, run.agent_id, Permission.RUNS_VIEW)
     query = select(EvalCase).where(EvalCase.eval_run_id == run.id)
     if outcome:
         query = query.where(EvalCase.outcome == outcome)
+    if status:
+        query = query.where(select(Try.side).where(ITS_CASE, COUNTED_STATUS.in_([status])).exists())
     return Listing(query, EvalCase.position, newest_first=False)
 
 
@@ -64,6 +87,11 @@ def tries_by_case(tx: Tx, cases: list[tuple[str, int]]) -> dict[tuple[str, int],
     for each in tx.db.exec(select(Try).where(*wanted).order_by(col(Try.side), col(Try.number))):
         tries[each.eval_run_id, each.position].append(each)
     return {case: tries[case] for case in cases}
+
+
+def _require_on_target(tx: Tx, run: EvalRun, permission: Permission) -> None:
+    if run.agent_id:
+        require(tx, Agent, run.agent_id, permission)
 
 
 def _readable(tx: Tx) -> SelectOfScalar[EvalRun]:

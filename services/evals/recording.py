@@ -2,13 +2,14 @@
 
 import time
 from dataclasses import dataclass
+from typing import Any
 
-from sqlmodel import col, update
+from sqlalchemy import func
+from sqlmodel import col, select, update
 
-from models.evals import EvalRun, Try
+from models.evals import EvalKind, EvalRun, Try
 from models.runs import Run
-from rules.pairs import CONFIRMING_TRIES
-from services.evals.tries import TryResult
+from services.evals.tries import STORED, TryResult, TryState
 from services.work.transaction import Tx
 
 SECONDS_BETWEEN_EVENTS = 0.25
@@ -16,25 +17,41 @@ SECONDS_BETWEEN_EVENTS = 0.25
 
 @dataclass(slots=True)
 class Recorder:
-    eval_run_id: str
+    run: EvalRun
     _told_at: float = 0.0
 
     def __call__(self, tx: Tx, results: list[TryResult]) -> None:
         tx.insert(Run, (result.new_run for result in results if result.new_run))
-        latest = {(c["position"], c["side"], c["number"]): c for c in (r.columns for r in results)}
-        tx.upsert(Try, list(latest.values()))
-        done = [key for key, columns in latest.items() if not columns["awaits_judge"]]
-        # A side's second try stands for all of its confirming tries, which were not planned.
-        unplanned = CONFIRMING_TRIES * sum(number == 1 for _, _, number in done)
-        progress = (
-            update(EvalRun)
-            .where(col(EvalRun.id) == self.eval_run_id)
-            .values(
-                tries_done=EvalRun.tries_done + len(done),
-                tries_planned=EvalRun.tries_planned + unplanned,
-            )
+        latest = {(r.state.position, r.state.side, r.state.number): r.state for r in results}
+        tx.upsert(Try, [self._columns(state) for state in latest.values()])
+        if done := [state for state in latest.values() if not state.ungraded]:
+            self._advance(tx, done)
+
+    def _columns(self, state: TryState) -> dict[str, Any]:
+        own = {name: getattr(state, name) for name in STORED}
+        return own | {"eval_run_id": self.run.id, "awaits_judge": state.ungraded is not None}
+
+    def _advance(self, tx: Tx, done: list[TryState]) -> None:
+        unplanned = sum(state.number >= _planned_per_side(self.run) for state in done)
+        progress = update(EvalRun).values(
+            tries_done=EvalRun.tries_done + len(done),
+            tries_planned=EvalRun.tries_planned + unplanned,
         )
-        tx.db.connection().execute(progress)
-        if done and time.monotonic() - self._told_at >= SECONDS_BETWEEN_EVENTS:
+        tx.db.connection().execute(progress.where(col(EvalRun.id) == self.run.id))
+        if time.monotonic() - self._told_at >= SECONDS_BETWEEN_EVENTS:
             self._told_at = time.monotonic()
-            tx.emit(self.eval_run_id, "progress")
+            tx.emit(self.run.id, "progress")
+            tx.emit(self.run.dataset_id, "eval.progress", self.run.id)
+
+
+def recount(tx: Tx, run: EvalRun) -> None:
+    """Set the progress from the stored tries. Confirming tries count once they have ended."""
+    planned = _planned_per_side(run)
+    query = select(func.count(), func.count().filter(col(Try.number) >= planned))
+    ended = query.where(Try.eval_run_id == run.id, ~col(Try.awaits_judge))
+    run.tries_done, unplanned = tx.db.exec(ended).one()
+    run.tries_planned = run.case_count * run.side_count * planned + unplanned
+
+
+def _planned_per_side(run: EvalRun) -> int:
+    return 2 if run.kind is EvalKind.STABILITY else 1

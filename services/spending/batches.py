@@ -25,6 +25,8 @@ class Batch:
     wanted: list[int] = field(default_factory=list)
     """The worst case of each call that waits, in order."""
     last: bool = False
+    unpriced: str | None = None
+    """Why no cap can be kept."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +52,7 @@ def reserve(tx: Tx, account: Account, reservation_id: str, batch: Batch) -> Gran
         return Grant(0)
     grant = (
         _grant(tx, account, reservation_id, batch)
-        if any(batch.wanted)
+        if any(batch.wanted) or (batch.wanted and batch.unpriced)
         else Grant(len(batch.wanted))
     )
     reservation = {
@@ -69,6 +71,8 @@ def _grant(tx: Tx, account: Account, reservation_id: str, batch: Batch) -> Grant
     limited = rooms(tx, account, besides=reservation_id)
     if not limited:
         return Grant(len(batch.wanted))
+    if batch.unpriced:
+        return Grant(0, batch.unpriced)
     free = min(room.free for room in limited) - batch.held
     granted = bisect_right(list(accumulate(batch.wanted)), max(free, 0))
     if granted == len(batch.wanted):

@@ -12,6 +12,7 @@ from llm import tokens
 from llm.call import call
 from llm.helpers import Calls, Workload
 from llm.messages import Failure, ProviderError, Reply, Request, Usage
+from rules.errors import ErrorCode, Refusal
 from rules.money import Price
 from services.spending.meter import Metering, OutOfBudget
 from services.spending.pacing import Patience, pace_of
@@ -29,6 +30,16 @@ OnText = Callable[[str], None]
 class Paid:
     reply: Reply
     cost: int
+
+
+class Unpriced(Refusal):
+    def __init__(self, model: Model) -> None:
+        super().__init__(
+            ErrorCode.INVALID,
+            f"The price of the model '{model.name}' ({model.connection.model}) is not known, so no "
+            "budget can be kept. Give it an input_price and an output_price in USD per million "
+            "tokens: 0 if it is free.",
+        )
 
 
 class Gateway:
@@ -85,7 +96,7 @@ class Gateway:
     async def _reserve(self, model: Model, worst: int) -> None:
         if not self._fatal:
             self._patience[model.fingerprint].require_hope()
-            await self.meter.reserve(worst)
+            await self.meter.reserve(worst, None if model.priced else Unpriced(model).message)
             if not self._fatal:
                 return
             self.meter.release(worst)
@@ -111,6 +122,9 @@ class Gateway:
 
 
 def price_of(model: Model, workload: Workload) -> Price:
+    if not model.priced:
+        raise Unpriced(model)
+
     def total(planned: tuple[Calls, ...], each: Callable[[int, int], int]) -> int:
         return sum(calls.count * each(calls.input_tokens, calls.output_tokens) for calls in planned)
 

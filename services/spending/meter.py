@@ -36,7 +36,7 @@ class Metering(Protocol):
 
     work: Work | None
 
-    async def reserve(self, worst: int) -> None: ...
+    async def reserve(self, worst: int, unpriced: str | None = None) -> None: ...
     def release(self, worst: int) -> None: ...
     def settle(self, worst: int, model: str, cost: int, usage: Usage | None) -> None: ...
     def keep(self, result: object) -> None: ...
@@ -58,6 +58,7 @@ class Meter:
         self._waiting: list[tuple[int, asyncio.Future[None]]] = []
         self._stirred = asyncio.Event()
         self._closing = False
+        self._unpriced: str | None = None
         self._failure: Exception | None = None
 
     async def __aenter__(self) -> Self:
@@ -74,8 +75,12 @@ class Meter:
         if self._failure and not error:
             raise self._failure
 
-    async def reserve(self, worst: int) -> None:
-        """Wait until every cap holds this much for one call, which `settle` must follow."""
+    async def reserve(self, worst: int, unpriced: str | None = None) -> None:
+        """Wait until every cap holds this much for one call, which `settle` must follow.
+
+        For a model without a price, `unpriced` is the reason with which any cap refuses.
+        """
+        self._unpriced = unpriced or self._unpriced
         if self._failure:
             raise self._failure
         granted = asyncio.get_running_loop().create_future()
@@ -136,7 +141,7 @@ class Meter:
         wanted = [worst for worst, _ in waiting]
         lines, results = list(self._lines.values()), self._results
         self._lines, self._results = {}, []
-        batch = Batch(self._batches, lines, self._in_flight, self._held, wanted, last)
+        batch = Batch(self._batches, lines, self._in_flight, self._held, wanted, last, self._unpriced)
         grant = await self._commit(batch, results)
         if grant is None:
             self._fail(LeaseLost())

@@ -22,6 +22,7 @@ from services.work.paging import Listing
 from services.work.transaction import Tx
 
 ASSUMED_CONTEXT_TOKENS = 8192
+_NO_TARIFF = prices.Tariff((prices.Rates(0, 0, 0, 0),))
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +35,8 @@ class Model:
     context_tokens: int
     fingerprint: str
     """Which model answers. It leaves out the key and the price."""
+    priced: bool = True
+    """If not, its tariff is zero, and it is called only where no cap applies."""
 
 
 def save_profile(tx: Tx, name: str, entry: ModelEntry) -> bool:
@@ -75,15 +78,9 @@ def fingerprint_of(profile: ModelProfile) -> str:
 
 
 def load_model(tx: Tx, name: str) -> Model:
-    """Refused if its price is unknown, since no cap could then be kept."""
     profile = profile_named(tx, name)
     given = [None if p is None else to_usd(p) for p in (profile.input_price, profile.output_price)]
     tariff = prices.tariff(profile.provider, profile.model, profile.base_url, *given)
-    if tariff is None:
-        raise invalid(
-            f"The price of the model '{name}' ({profile.model}) is not known. Give it an "
-            "input_price and an output_price in USD per million tokens: 0 if it is free."
-        )
     connection = Connection(
         profile.provider,
         profile.model,
@@ -91,7 +88,8 @@ def load_model(tx: Tx, name: str) -> Model:
         _stored_key(tx, profile),
         profile.private_network,
     )
-    return Model(name, connection, tariff, _context_of(profile), fingerprint_of(profile))
+    context, fingerprint = _context_of(profile), fingerprint_of(profile)
+    return Model(name, connection, tariff or _NO_TARIFF, context, fingerprint, tariff is not None)
 
 
 def _context_of(profile: ModelProfile) -> int:
