@@ -29,7 +29,7 @@ async def call(
 
     With `on_text`, the reply's text is also passed to it piece by piece as it arrives.
     """
-    client = await _client(connection)
+    client = await client_for(connection)
     return await client.ask(request, on_text)
 
 
@@ -49,7 +49,7 @@ async def close_clients() -> None:
             await client.http.aclose()
 
 
-async def _client(connection: Connection) -> "Client":
+async def client_for(connection: Connection) -> "Client":
     """Calls that arrive together share one client. One that failed to open is opened anew."""
     clients = _clients.setdefault(asyncio.get_running_loop(), {})
     task = clients.get(connection)

@@ -6,19 +6,20 @@ import strawberry
 from strawberry import ID
 
 from rules.money import to_nanos
+from rules.results import DEFAULT_CONCURRENCY, RunOptions
 from schema.context import Info
 from schema.evals import EvalRun, EvalRunPayload
 from schema.payloads import mutation
 from services.evals import lifecycle, regrading
 from services.evals.planning import Wish, plan_ordinary
-from rules.results import DEFAULT_CONCURRENCY, RunOptions
 
 
 @strawberry.type
 class Mutations:
     @mutation(
         "Ask every case of the draft or a `version`: alone, beside the last version (`compare`), "
-        "beside other `models`, or twice (`stability`). `fresh` reuses no earlier baseline. "
+        "beside other `models`, or twice (`stability`). `fresh` reuses no earlier baseline, "
+        "and `caseTimeout` is in seconds. "
         "`confirmedUsd` is the `atMostUsd` of `Dataset.evalEstimate`."
     )
     async def eval_run_start(
@@ -32,13 +33,15 @@ class Mutations:
         stability: bool = False,
         fresh: bool = False,
         concurrency: int = DEFAULT_CONCURRENCY,
-        timeout: float | None = None,
+        case_timeout: float | None = None,
     ) -> EvalRunPayload:
-        options = RunOptions.parse({"concurrency": concurrency, "timeout": timeout})
+        options = RunOptions.parse({"concurrency": concurrency, "timeout": case_timeout})
         wish = Wish(version, compare, models or (), stability, fresh)
         # Planning reads every case, which must not hold up the organisation's writes.
         plan = await info.context.read(plan_ordinary, dataset, wish)
-        run = await info.context.write(lifecycle.start_confirmed, plan, to_nanos(confirmed_usd), options)
+        run = await info.context.write(
+            lifecycle.start_confirmed, plan, to_nanos(confirmed_usd), options
+        )
         return EvalRunPayload(eval_run=EvalRun.of(run))
 
     @mutation(

@@ -13,6 +13,7 @@ from rules import rates
 from rules.money import to_usd
 from rules.pairs import Outcome
 from rules.progress import WorkStatus
+from rules.scores import TryStatus
 from rules.verdict import smallest_gain
 from schema.agents import Agent
 from schema.comparisons import Comparison, Rate
@@ -21,7 +22,6 @@ from schema.context import Info
 from schema.datasets import Dataset
 from schema.payloads import Payload, result
 from schema.results import CaseResult, fill
-from rules.scores import TryStatus
 from schema.spending import Estimate
 from schema.views import Node, View, enum, extends, field, find_node, node_type, resolved
 from services.evals import lifecycle, planning, queries, regrading
@@ -232,7 +232,13 @@ class DatasetEvalRuns(View[DatasetRow]):
 
     @resolved("The estimate for `evalRunStart` with the same arguments.")
     async def eval_estimate(
-        self, info: Info, compare: bool = False, version: int | None = None, models: list[str] | None = None, stability: bool = False, fresh: bool = False
+        self,
+        info: Info,
+        compare: bool = False,
+        version: int | None = None,
+        models: list[str] | None = None,
+        stability: bool = False,
+        fresh: bool = False,
     ) -> EvalEstimate | None:
         wish = planning.Wish(version, compare, models or (), stability, fresh)
         plan = await info.context.read(planning.plan_ordinary, self.row.id, wish)

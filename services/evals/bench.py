@@ -23,7 +23,7 @@ class Bench:
     grader: str | None
 
     async def ask(self, side: int, case: CaseContent, gateway: Gateway) -> runner.Answered:
-        return await runner.answer(self.sides[side], case, gateway, runner.Isolation())
+        return await runner.answer(self.sides[side], case, gateway, runner.Isolation(case.recording))
 
 
 def load_bench(tx: Tx, eval_run_id: str, answering: bool = True) -> Bench:
@@ -51,4 +51,6 @@ def judge_of(tx: Tx, grading: Grading) -> Model | None:
 
 def grader_of(model: Model | None, grading: Grading) -> str | None:
     """The fingerprint of the judge's configuration."""
-    return model and digest(model.fingerprint, grading.judge_instructions, judge.PROMPT_VERSION)
+    if model is None:
+        return None
+    return digest(model.fingerprint, grading.judge_instructions, judge.PROMPT_VERSION)

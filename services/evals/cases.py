@@ -47,7 +47,11 @@ def give_up(bench: Bench, meter: Metering, task: Task, why: str, duration_ms: in
         state = task.tries.get(slot) or TryState(task.position, *slot)
         if slot not in task.tries or state.ungraded:
             ended = replace(
-                state, status=TryStatus.INCOMPLETE, error=why, duration_ms=duration_ms, ungraded=None
+                state,
+                status=TryStatus.INCOMPLETE,
+                error=why,
+                duration_ms=duration_ms,
+                ungraded=None,
             )
             meter.keep(task.take(TryResult(ended)))
 

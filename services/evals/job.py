@@ -69,7 +69,9 @@ async def run_eval(work: Work) -> None:
         new = (state for slot, state in task.tries.items() if state is not earlier.get(slot))
         feed.stopped |= any(state.status is not TryStatus.PASSED for state in new)
 
-    await _go_through(work, bench, feed, answer_and_watch if bench.run.options.fail_fast else answer)
+    await _go_through(
+        work, bench, feed, answer_and_watch if bench.run.options.fail_fast else answer
+    )
     await work.finish(complete, bench.run.id, STOPPED_EARLY if feed.stopped else None)
 
 

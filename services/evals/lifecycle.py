@@ -1,6 +1,7 @@
 """Starting, pausing, resuming and cancelling eval runs."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from sqlalchemy import func
 from sqlmodel import col, delete, select, update
@@ -99,7 +100,9 @@ def can_resume(run: EvalRun) -> bool:
 
 def await_judge_again(tx: Tx, run: EvalRun) -> None:
     answered = UNDECIDED_TRY & col(Try.run_id).is_not(None)
-    tx.db.exec(update(Try).where(col(Try.eval_run_id) == run.id, answered).values(awaits_judge=True))
+    tx.db.exec(
+        update(Try).where(col(Try.eval_run_id) == run.id, answered).values(awaits_judge=True)
+    )
     recount(tx, run)
 
 
@@ -151,7 +154,7 @@ def tell(tx: Tx, run: EvalRun, what: str) -> None:
 
 def _store_plan(tx: Tx, run: EvalRun, plan: Plan) -> None:
     for number, (side, fingerprint) in enumerate(zip(plan.sides, plan.fingerprints, strict=True)):
-        named = {"name": side.name, "candidate": side.candidate, "fingerprint": fingerprint}
+        named: dict[str, Any] = {"name": side.name, "candidate": side.candidate, "fingerprint": fingerprint}
         tx.add(Side(eval_run_id=run.id, number=number, **named))
     cases = (
         {"eval_run_id": run.id, "position": n, "revision_id": revision, "exclusion": exclusion}

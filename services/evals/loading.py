@@ -28,7 +28,7 @@ def begin(tx: Tx, eval_run_id: str) -> Bench:
 
 def next_tasks(tx: Tx, run: EvalRun, after: int) -> list[Task]:
     require_may_run(tx, run)
-    asked = (EvalCase.eval_run_id == run.id) & col(EvalCase.exclusion).is_(None)
+    asked = (col(EvalCase.eval_run_id) == run.id) & col(EvalCase.exclusion).is_(None)
     query = select(EvalCase.position, col(CaseRevision.content)).join(CaseRevision)
     query = query.where(asked, EvalCase.position > after).order_by(col(EvalCase.position))
     tasks = {
@@ -61,6 +61,7 @@ def _states(tx: Tx, run: EvalRun, first: int, last: int) -> Iterator[TryState]:
     query = select(Try, Run).outerjoin(Run, (col(Run.id) == Try.run_id) & col(Try.awaits_judge))
     span = col(Try.position).between(first, last)
     for stored, answered in tx.db.exec(query.where(Try.eval_run_id == run.id, span)):
-        columns = {name: getattr(stored, name) for name in STORED} | {"status": stored.counted}
+        columns = {name: getattr(stored, name) for name in STORED}
+        columns["status"] = stored.counted
         waits = answered is not None and not stored.overturned
         yield TryState(**columns, ungraded=answer_of(answered) if waits else None)

@@ -78,7 +78,7 @@ def plan_ordinary(tx: Tx, dataset_id: str, wish: Wish, cases: Selection | None =
     if wish.compare + bool(wish.models) + wish.stability > 1:
         raise invalid("A run compares with a version, or compares models, or measures stability.")
     dataset = require(tx, Dataset, dataset_id, Permission.VIEW, Permission.RUN)
-    agent = require(tx, Agent, dataset.agent_id, Permission.VIEW, Permission.RUN)
+    agent = require(tx, Agent, dataset.agent_id or "", Permission.VIEW, Permission.RUN)
     kind = EvalKind.STABILITY if wish.stability else EvalKind.ORDINARY
     planned = plan(tx, agent, dataset, kind, _sides(tx, agent, wish), cases, fresh=wish.fresh)
     if cases is None and not planned.asked:

@@ -65,7 +65,9 @@ def sides_by_run(tx: Tx, ids: list[str]) -> dict[str, list[Side]]:
     return sides
 
 
-def list_results(tx: Tx, eval_run_id: str, outcome: Outcome | None = None, status: TryStatus | None = None) -> Listing[EvalCase]:
+def list_results(
+    tx: Tx, eval_run_id: str, outcome: Outcome | None = None, status: TryStatus | None = None
+) -> Listing[EvalCase]:
     run = require_eval_run(tx, eval_run_id)
     if run.agent_id:
         require(tx, Agent, run.agent_id, Permission.RUNS_VIEW)

@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlmodel import col, select, update
 
-from models.datasets import Case, CaseRevision
+from models.datasets import Case, CaseRevision, Dataset
 from models.evals import COUNTED_STATUS, ITS_CASE, EvalCase, EvalKind, EvalRun, Side, Try
 from models.runs import Run
 from rules.pairs import Pair, first_tries_differ, outcome
@@ -17,6 +17,7 @@ from rules.progress import WorkStatus
 from rules.results import SideSummary, Stability, retrieval_summary, retrieval_values
 from rules.scores import TryStatus
 from rules.verdict import compare
+from services.datasets.queries import keep_working_share
 from services.evals.lifecycle import EvalStatusChanged, set_status, tell
 from services.evals.queries import sides_of
 from services.work.transaction import Tx, chunks
@@ -119,16 +120,19 @@ def _failed_must_pass(tx: Tx, side: Side) -> tuple[str, ...]:
     query = query.join(CaseRevision).join(Case).order_by(col(Try.position))
     first = (Try.eval_run_id == side.eval_run_id, Try.side == side.number, Try.number == 0)
     failed = query.where(*first, COUNTED_STATUS.in_([TryStatus.FAILED]))
-    return tuple(key for key, case in tx.db.exec(failed, execution_options=_STREAMED) if case.must_pass)
+    return tuple(
+        key for key, case in tx.db.exec(failed, execution_options=_STREAMED) if case.must_pass
+    )
 
 
 def _compare(tx: Tx, run: EvalRun, candidates: list[Side]) -> None:
     statuses = _statuses(tx, run)
     graded = select(Try.grading).where(Try.eval_run_id == run.id, col(Try.grading).is_not(None))
     alike = len(tx.db.exec(graded.distinct()).all()) < 2
+    share = keep_working_share(tx, tx.db.get_one(Dataset, run.dataset_id))
     for side in candidates:
         pairs = dict(_pairs(tx, run, statuses, side.number))
-        side.comparison = compare(pairs.values(), graded_alike=alike)
+        side.comparison = compare(pairs.values(), graded_alike=alike, keep_working_share=share)
         run.has_gaps |= side.comparison.undecided > 0
     if len(candidates) == 1:
         run.comparison = candidates[0].comparison
@@ -150,7 +154,9 @@ def _pairs(tx: Tx, run: EvalRun, statuses: Statuses, side: int) -> Iterator[tupl
             candidate=statuses.get((position, side), ()),
             must_pass=content.must_pass,
             tags=content.tags,
-            from_failure=bool(case.source_run_id),
+            keep_working=case.keep_working,
+            reviewed=case.reviewed,
+            from_failure=bool(case.source_run_id) and not case.keep_working,
         )
         yield position, pair
 

@@ -129,7 +129,9 @@ async def _judge(
     try:
         grades = await judge.grade(case, answer, ask, guidance, model.context_tokens)
     except (judge.JudgeError, ProviderError) as error:
-        state = replace(state, status=TryStatus.INCOMPLETE, error=f"The judge gave no grade. {error}")
+        state = replace(
+            state, status=TryStatus.INCOMPLETE, error=f"The judge gave no grade. {error}"
+        )
     else:
         scores = (*state.scores, *grades)
         state = replace(

@@ -5,8 +5,10 @@ import contextlib
 import random
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import partial
+from typing import Protocol, TypeVar
 
 from llm import tokens
 from llm.call import call
@@ -24,6 +26,14 @@ MOST_DOUBLINGS = 5
 LONGEST_WAIT = 60.0
 
 OnText = Callable[[str], None]
+
+
+class Billed(Protocol):
+    @property
+    def usage(self) -> Usage | None: ...
+
+
+R = TypeVar("R", bound=Billed)
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,12 +65,21 @@ class Gateway:
         self, model: Model, request: Request, *, repeatable: bool, on_text: OnText | None = None
     ) -> Paid:
         """Only a `repeatable` call is made again after its outcome was lost."""
+        read = tokens.of_request(request, tokens.at_most)
+        worst = model.tariff.worst(read, request.settings.max_tokens)
+        send = partial(call, model.connection, request, on_text)
+        return Paid(*await self.pay(model, worst, send, repeatable=repeatable))
+
+    async def pay(
+        self, model: Model, worst: int, send: Callable[[], Awaitable[R]], *, repeatable: bool
+    ) -> tuple[R, int]:
+        """`call` for any exchange with a model: its result and what it cost."""
         patience = self._patience[model.fingerprint]
         attempts, successes = 0, patience.successes
         lost: ProviderError | None = None
         while True:
             try:
-                return await self._attempt(model, request, on_text)
+                return await self._attempt(model, worst, send)
             except OutOfBudget as exhausted:
                 # The lost attempt took this call's own share, which says nothing of the others'.
                 raise lost or exhausted from None
@@ -74,16 +93,13 @@ class Gateway:
                     raise
                 await asyncio.sleep(_wait(attempts, error.retry_after))
 
-    async def _attempt(self, model: Model, request: Request, on_text: OnText | None) -> Paid:
-        worst = model.tariff.worst(
-            tokens.of_request(request, tokens.at_most), request.settings.max_tokens
-        )
+    async def _attempt(self, model: Model, worst: int, send: Callable[[], Awaitable[R]]) -> tuple[R, int]:
         pace, work = pace_of(model.connection), self.meter.work
         async with self._slots, pace, work.paid_call() if work else contextlib.nullcontext():
             await self._reserve(model, worst)
             began = time.monotonic()
             try:
-                reply = await call(model.connection, request, on_text)
+                reply = await send()
             except BaseException as error:
                 self._settle_failure(model, worst, error)
                 if isinstance(error, ProviderError) and error.failure is Failure.THROTTLED:
@@ -91,7 +107,7 @@ class Gateway:
                 raise
             pace.succeeded()
             self._patience[model.fingerprint].succeeded()
-            return Paid(reply, self._settle(model, worst, reply.usage))
+            return reply, self._settle(model, worst, reply.usage)
 
     async def _reserve(self, model: Model, worst: int) -> None:
         if not self._fatal:

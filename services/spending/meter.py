@@ -35,6 +35,7 @@ class Metering(Protocol):
     """What calls need of a meter, which may be in another process."""
 
     work: Work | None
+    account: Account
 
     async def reserve(self, worst: int, unpriced: str | None = None) -> None: ...
     def release(self, worst: int) -> None: ...
@@ -50,7 +51,7 @@ class Meter:
 
     def __init__(self, store: Store, account: Account, save: Save, work: Work | None) -> None:
         self.work = work
-        self._store, self._account, self._save = store, account, save
+        self._store, self.account, self._save = store, account, save
         self._id = new_id("res")
         self._batches = self._in_flight = self._held = 0
         self._lines: dict[tuple[str, bool], ledger.Line] = {}
@@ -63,7 +64,7 @@ class Meter:
 
     async def __aenter__(self) -> Self:
         if self.work:
-            earlier = col(Reservation.work_id) == self._account.work_id
+            earlier = col(Reservation.work_id) == self.account.work_id
             await self.work.write(ledger.write_off, earlier)
         self._loop = asyncio.create_task(self._keep_flushing())
         return self
@@ -141,7 +142,9 @@ class Meter:
         wanted = [worst for worst, _ in waiting]
         lines, results = list(self._lines.values()), self._results
         self._lines, self._results = {}, []
-        batch = Batch(self._batches, lines, self._in_flight, self._held, wanted, last, self._unpriced)
+        batch = Batch(
+            self._batches, lines, self._in_flight, self._held, wanted, last, self._unpriced
+        )
         grant = await self._commit(batch, results)
         if grant is None:
             self._fail(LeaseLost())
@@ -161,7 +164,7 @@ class Meter:
         while True:
             try:
                 return await self._store.write(
-                    self._account.organisation_id, self._write, batch, results
+                    self.account.organisation_id, self._write, batch, results
                 )
             except Exception as error:
                 if not is_outage(error) or time.monotonic() > deadline:
@@ -171,12 +174,12 @@ class Meter:
     def _write(self, tx: Tx, batch: Batch, results: list[Any]) -> Grant | None:
         leased = self.work is None or outbox.renew(tx, self.work.job)
         if not is_stored(tx, self._id, batch):
-            ledger.book(tx, self._account, batch.lines)
+            ledger.book(tx, self.account, batch.lines)
             if leased and results:
                 self._save(tx, results)
         if not leased:
             batch.wanted = []
-        grant = reserve(tx, self._account, self._id, batch)
+        grant = reserve(tx, self.account, self._id, batch)
         return grant if leased else None
 
     def _fail(self, error: Exception) -> None:
