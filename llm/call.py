@@ -75,3 +75,6 @@ def _collector_paused() -> Iterator[None]:
         if not gc.get_freeze_count():
             gc.freeze()
         gc.enable()
+
+
+_client = client_for

@@ -23,7 +23,9 @@ class Bench:
     grader: str | None
 
     async def ask(self, side: int, case: CaseContent, gateway: Gateway) -> runner.Answered:
-        return await runner.answer(self.sides[side], case, gateway, runner.Isolation(case.recording))
+        return await runner.answer(
+            self.sides[side], case, gateway, runner.Isolation(case.recording)
+        )
 
 
 def load_bench(tx: Tx, eval_run_id: str, answering: bool = True) -> Bench:

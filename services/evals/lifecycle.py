@@ -154,7 +154,11 @@ def tell(tx: Tx, run: EvalRun, what: str) -> None:
 
 def _store_plan(tx: Tx, run: EvalRun, plan: Plan) -> None:
     for number, (side, fingerprint) in enumerate(zip(plan.sides, plan.fingerprints, strict=True)):
-        named: dict[str, Any] = {"name": side.name, "candidate": side.candidate, "fingerprint": fingerprint}
+        named: dict[str, Any] = {
+            "name": side.name,
+            "candidate": side.candidate,
+            "fingerprint": fingerprint,
+        }
         tx.add(Side(eval_run_id=run.id, number=number, **named))
     cases = (
         {"eval_run_id": run.id, "position": n, "revision_id": revision, "exclusion": exclusion}

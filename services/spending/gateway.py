@@ -93,7 +93,9 @@ class Gateway:
                     raise
                 await asyncio.sleep(_wait(attempts, error.retry_after))
 
-    async def _attempt(self, model: Model, worst: int, send: Callable[[], Awaitable[R]]) -> tuple[R, int]:
+    async def _attempt(
+        self, model: Model, worst: int, send: Callable[[], Awaitable[R]]
+    ) -> tuple[R, int]:
         pace, work = pace_of(model.connection), self.meter.work
         async with self._slots, pace, work.paid_call() if work else contextlib.nullcontext():
             await self._reserve(model, worst)

@@ -647,20 +647,26 @@ def upgrade() -> None:
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("organisation_id", sa.String(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
-        sa.Column("agent_id", sa.String(), nullable=False),
+        sa.Column("agent_id", sa.String(), nullable=True),
         sa.Column("dataset_id", sa.String(), nullable=False),
         sa.Column("dataset_version", sa.Integer(), nullable=False),
         sa.Column("kind", sa.String(40), nullable=False),
         sa.Column("parent_id", sa.String(), nullable=True),
+        sa.Column("budget_id", sa.String(), nullable=False),
+        sa.Column("forgiven", sa.BigInteger(), nullable=False),
         sa.Column("requested_by", sa.String(), nullable=False),
         sa.Column("grading", sa.JSON(), nullable=False),
-        sa.Column("concurrency", sa.Integer(), nullable=False),
+        sa.Column("options", sa.JSON(), nullable=False),
         sa.Column("status", sa.String(40), nullable=False),
         sa.Column("reason", sa.String(), nullable=True),
         sa.Column("case_count", sa.Integer(), nullable=False),
+        sa.Column("side_count", sa.Integer(), nullable=False),
         sa.Column("tries_planned", sa.Integer(), nullable=False),
         sa.Column("tries_done", sa.Integer(), nullable=False),
         sa.Column("comparison", sa.JSON(), nullable=True),
+        sa.Column("stability", sa.JSON(), nullable=True),
+        sa.Column("has_gaps", sa.Boolean(), nullable=False),
+        sa.Column("regrading", sa.Boolean(), nullable=False),
         sa.Column("finished_at", sa.DateTime(timezone=True), nullable=True),
         sa.ForeignKeyConstraint(["agent_id"], ["agent.id"], name=op.f("fk_eval_run_agent_id")),
         sa.ForeignKeyConstraint(
@@ -740,6 +746,7 @@ def upgrade() -> None:
         sa.Column("candidate", sa.JSON(), nullable=False),
         sa.Column("fingerprint", sa.String(), nullable=False),
         sa.Column("summary", sa.JSON(), nullable=True),
+        sa.Column("comparison", sa.JSON(), nullable=True),
         sa.ForeignKeyConstraint(
             ["eval_run_id"], ["eval_run.id"], name=op.f("fk_eval_side_eval_run_id")
         ),
@@ -758,7 +765,14 @@ def upgrade() -> None:
         sa.Column("scores", sa.JSON(), nullable=False),
         sa.Column("error", sa.String(), nullable=True),
         sa.Column("grading", sa.String(), nullable=True),
+        sa.Column("cost", sa.BigInteger(), nullable=False),
         sa.Column("grading_cost", sa.BigInteger(), nullable=False),
+        sa.Column("latency_ms", sa.Integer(), nullable=True),
+        sa.Column("duration_ms", sa.Integer(), nullable=False),
+        sa.Column("intended_calls", sa.Integer(), nullable=False),
+        sa.Column("unrecorded_calls", sa.Integer(), nullable=False),
+        sa.Column("documents", sa.JSON(), nullable=False),
+        sa.Column("reused", sa.Boolean(), nullable=False),
         sa.Column("overturned", sa.String(40), nullable=True),
         sa.ForeignKeyConstraint(
             ["eval_run_id"], ["eval_run.id"], name=op.f("fk_eval_try_eval_run_id")
@@ -834,6 +848,12 @@ def upgrade() -> None:
             ["revision_id"], ["case_revision.id"], name=op.f("fk_eval_case_revision_id")
         ),
         sa.PrimaryKeyConstraint("eval_run_id", "position", name=op.f("pk_eval_case")),
+    )
+    op.create_index(
+        op.f("ix_eval_case_revision_id_eval_run_id"),
+        "eval_case",
+        ["revision_id", "eval_run_id"],
+        unique=False,
     )
     op.create_table(
         "suggestion",
