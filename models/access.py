@@ -125,6 +125,6 @@ class AuditEntry(Record, table=True):
     id: str = identifier("aud")
     member_id: str = reference("member")
     key_id: str | None = None
-    action: str
-    subject_id: str
+    action: str = text()
+    subject_id: str = text(index=True)
     detail: str = text(default="")

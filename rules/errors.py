@@ -13,6 +13,7 @@ class ErrorCode(StrEnum):
     PRICE_MOVED = "PRICE_MOVED"
     OVER_BUDGET = "OVER_BUDGET"
     TOO_FEW_QUESTIONS = "TOO_FEW_QUESTIONS"
+    RATE_LIMITED = "RATE_LIMITED"
 
 
 class Refusal(Exception):

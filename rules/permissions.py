@@ -74,6 +74,9 @@ GRANTS: dict[GrantLevel, tuple[Permission, ...]] = {
     GrantLevel.EDIT: (*_USE, _P.EDIT, *_ASSIST),
 }
 
+ON_RESOURCES = (*GRANTS[GrantLevel.EDIT], _P.PUBLISH)
+"""The permissions that can differ from one resource to the next."""
+
 
 @dataclass(frozen=True, slots=True)
 class Caller:
@@ -88,6 +91,11 @@ class Caller:
     sign_in_id: str | None = None
     valid_until: datetime | None = None
     """When the key or the sign-in expires. No event marks that moment."""
+
+    @property
+    def grantee_id(self) -> str:
+        """Whose resources and grants count."""
+        return self.member_id
 
     @property
     def narrowed(self) -> bool:

@@ -29,7 +29,9 @@ async def authenticate(connection: HTTPConnection, token: str | None = None) -> 
 
 def require_own_origin(connection: HTTPConnection) -> None:
     host = connection.headers.get("host", "").lower()
-    if connection.headers.get("origin", "").lower() not in (f"http://{host}", f"https://{host}"):
+    public_url = connection.app.state.store.settings.public_url
+    own = [f"http://{host}", f"https://{host}", *([public_url.lower()] if public_url else [])]
+    if connection.headers.get("origin", "").lower() not in own:
         raise forbidden("This request does not come from a page of this server.")
 
 

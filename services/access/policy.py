@@ -1,5 +1,6 @@
 """The one place where permissions turn into conditions on rows."""
 
+import re
 from collections.abc import Collection
 from typing import TypeVar
 
@@ -43,7 +44,7 @@ def require(tx: Tx, table: type[R], resource_id: str, *needed: Permission) -> R:
     wanted = table.id == resource_id
     if found := tx.db.exec(permitted(tx, table, *needed).where(wanted)).first():
         return found
-    noun = table.__name__.lower()
+    noun = _noun(table)
     if not may(tx, table, resource_id, Permission.VIEW):
         raise not_found(f"The {noun}")
     lacking = [each for each in needed if not may(tx, table, resource_id, each)]
@@ -53,6 +54,12 @@ def require(tx: Tx, table: type[R], resource_id: str, *needed: Permission) -> R:
 def require_permission(tx: Tx, permission: Permission) -> None:
     if not tx.caller.holds(permission):
         raise forbidden(f"This needs {permission}.")
+
+
+def require_unnarrowed(tx: Tx) -> None:
+    """For whatever gives access, by which a narrowed key could get round its limits."""
+    if tx.caller.narrowed:
+        raise forbidden("A narrowed key cannot manage keys, members or sharing.")
 
 
 def visible(tx: Tx, table: type[R], ids: Collection[str]) -> dict[str, R]:
@@ -67,7 +74,11 @@ def find_named(tx: Tx, table: type[R], name: str) -> R | None:
 def named(tx: Tx, table: type[R], name: str) -> R:
     if found := find_named(tx, table, name):
         return found
-    raise not_found(f"The {table.__name__.lower()} '{name}'")
+    raise not_found(f"The {_noun(table)} '{name}'")
+
+
+def _noun(table: type[Resource]) -> str:
+    return re.sub(r"\B(?=[A-Z])", " ", table.__name__).lower()
 
 
 def _covers(caller: Caller, table: type[Resource], permission: Permission) -> ColumnElement[bool]:
@@ -76,13 +87,13 @@ def _covers(caller: Caller, table: type[Resource], permission: Permission) -> Co
         return true()
     ways: list[ColumnElement[bool]] = []
     if reach >= Reach.OWN:
-        ways.append(col(table.owner_id) == caller.member_id)
+        ways.append(col(table.owner_id) == caller.grantee_id)
     if reach >= Reach.SHARED:
         ways.append(col(table.visibility) == Visibility.ORGANISATION)
     levels = [level for level, given in GRANTS.items() if permission in given]
     if levels and caller.within_key(permission):
         granted = select(Grant.resource_id).where(
-            Grant.member_id == caller.member_id, col(Grant.level).in_(levels)
+            Grant.member_id == caller.grantee_id, col(Grant.level).in_(levels)
         )
         ways.append(col(table.id).in_(granted))
     return or_(false(), *ways)

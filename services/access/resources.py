@@ -1,14 +1,16 @@
-"""What every kind of resource has in common when it is created."""
+"""What every kind of resource has in common."""
 
+from functools import cache
 from typing import Any, TypeVar
 
 from sqlmodel import select
 
+import models.tables  # noqa: F401 (so that every kind of resource is defined)
 from models.columns import Resource
-from rules.errors import conflict
+from rules.errors import conflict, not_found
 from rules.permissions import Permission
 from rules.values import Name, Value
-from services.access.policy import require_permission
+from services.access.policy import require, require_permission
 from services.work.transaction import Tx
 
 R = TypeVar("R", bound=Resource)
@@ -29,3 +31,24 @@ def create_resource(tx: Tx, table: type[R], name: str, **fields: Any) -> R:
     resource = tx.add(table(name=name, **fields))
     tx.emit(resource.id, "created")
     return resource
+
+
+@cache
+def resource_tables() -> dict[str, type[Resource]]:
+    """Every kind of resource, by the prefix of its ids."""
+    return {
+        table.model_fields["id"].get_default(call_default_factory=True).partition("_")[0]: table
+        for table in _tables_below(Resource)
+    }
+
+
+def require_resource(tx: Tx, resource_id: str) -> Resource:
+    """A resource of any kind that the caller may see."""
+    if table := resource_tables().get(resource_id.partition("_")[0]):
+        return require(tx, table, resource_id, Permission.VIEW)
+    raise not_found("The resource")
+
+
+def _tables_below(base: type[Resource]) -> list[type[Resource]]:
+    below = [table for kind in base.__subclasses__() for table in _tables_below(kind)]
+    return [base, *below] if hasattr(base, "__table__") else below

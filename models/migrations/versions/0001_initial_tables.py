@@ -277,6 +277,7 @@ def upgrade() -> None:
         ["organisation_id", "id"],
         unique=False,
     )
+    op.create_index(op.f("ix_audit_entry_subject_id"), "audit_entry", ["subject_id"], unique=False)
     op.create_table(
         "body_version",
         sa.Column("id", sa.String(), nullable=False),
