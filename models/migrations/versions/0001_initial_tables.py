@@ -836,6 +836,87 @@ def upgrade() -> None:
         op.f("ix_helper_request_agent_id_id"), "helper_request", ["agent_id", "id"], unique=False
     )
     op.create_table(
+        "human_grade",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("dataset_id", sa.String(), nullable=False),
+        sa.Column("agent_id", sa.String(), nullable=True),
+        sa.Column("case_id", sa.String(), nullable=False),
+        sa.Column("eval_run_id", sa.String(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("note", sa.String(), nullable=True),
+        sa.Column("answer", sa.String(), nullable=False),
+        sa.Column("status", sa.String(40), nullable=False),
+        sa.Column("judge_said", sa.String(40), nullable=True),
+        sa.Column("graded_by", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["agent_id"], ["agent.id"], name=op.f("fk_human_grade_agent_id")),
+        sa.ForeignKeyConstraint(
+            ["case_id"], ["dataset_case.id"], name=op.f("fk_human_grade_case_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["dataset_id"], ["dataset.id"], name=op.f("fk_human_grade_dataset_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["eval_run_id"], ["eval_run.id"], name=op.f("fk_human_grade_eval_run_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["graded_by"], ["member.id"], name=op.f("fk_human_grade_graded_by")
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_human_grade_organisation_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_human_grade")),
+        sa.UniqueConstraint("answer", name=op.f("uq_human_grade_answer")),
+    )
+    op.create_index(op.f("ix_human_grade_case_id"), "human_grade", ["case_id"], unique=False)
+    op.create_index(
+        op.f("ix_human_grade_dataset_id_id"), "human_grade", ["dataset_id", "id"], unique=False
+    )
+    op.create_table(
+        "review_item",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("dataset_id", sa.String(), nullable=False),
+        sa.Column("agent_id", sa.String(), nullable=True),
+        sa.Column("case_id", sa.String(), nullable=False),
+        sa.Column("eval_run_id", sa.String(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("note", sa.String(), nullable=True),
+        sa.Column("reason", sa.String(40), nullable=False),
+        sa.Column("state", sa.String(40), nullable=False),
+        sa.Column("settled_by", sa.String(), nullable=True),
+        sa.Column("settled_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(["agent_id"], ["agent.id"], name=op.f("fk_review_item_agent_id")),
+        sa.ForeignKeyConstraint(
+            ["case_id"], ["dataset_case.id"], name=op.f("fk_review_item_case_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["dataset_id"], ["dataset.id"], name=op.f("fk_review_item_dataset_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["eval_run_id"], ["eval_run.id"], name=op.f("fk_review_item_eval_run_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_review_item_organisation_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["settled_by"], ["member.id"], name=op.f("fk_review_item_settled_by")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_review_item")),
+        sa.UniqueConstraint(
+            "eval_run_id", "position", name=op.f("uq_review_item_eval_run_id_position")
+        ),
+    )
+    op.create_index(op.f("ix_review_item_case_id"), "review_item", ["case_id"], unique=False)
+    op.create_index(
+        op.f("ix_review_item_dataset_id_state_id"),
+        "review_item",
+        ["dataset_id", "state", "id"],
+        unique=False,
+    )
+    op.create_table(
         "eval_case",
         sa.Column("eval_run_id", sa.String(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
