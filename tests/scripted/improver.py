@@ -11,7 +11,7 @@ from llm.helpers.improver import prompts
 @dataclass(frozen=True)
 class Fix:
     about: str
-    """Text in a bad answer's question, answer or feedback. The rows that hold it are quoted."""
+    """Text in a bad answer's question, answer or feedback. For a grade, the answer is quoted."""
     old: str | None
     """Text in the line to change, or None to add a line."""
     new: str
@@ -40,7 +40,7 @@ def improver_replies(fixes: list[Fix]) -> Callable[[dict], str | None]:
 
 
 def _read(fixes, message):
-    findings = [{"lesson": fix.lesson, "quotes": _rows_with(fix.about, message)} for fix in fixes]
+    findings = [{"lesson": fix.lesson, "quotes": _quotes(fix.about, message)} for fix in fixes]
     return {"findings": [finding for finding in findings if finding["quotes"]]}
 
 
@@ -51,6 +51,12 @@ def _locate(fixes, message):
 
 def _rewrite(fixes, message):
     return {"line": _fix_taught(fixes, message).new}
+
+
+def _quotes(text, message):
+    graded = re.findall(r'^\[(\d+)\] .*((?:\n(?:Feedback|Expected): ".*")+)', message, re.MULTILINE)
+    escaped = json.dumps(text, ensure_ascii=False)[1:-1]
+    return _rows_with(text, message) + [int(n) for n, grades in graded if escaped in grades]
 
 
 def _rows_with(text, message):

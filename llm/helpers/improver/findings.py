@@ -83,13 +83,13 @@ def _request(brief: Brief, group: Group, background: str) -> Request:
     quotes = steps.several(numbers, _QUOTES_PER_RUN * len(group.bad), least=1)
     finding = steps.record(lesson=steps.TEXT, quotes=quotes)
     schema = steps.record(findings=steps.several(finding, most_findings(group, room)))
-    message = background + _notes(brief, room) + group.text
+    message = background + group.text
     if not room.large and (figures := new_figures(group.bad[0])):
         message += prompts.MUST_STATE.format(fitted(figures, _FIGURES_SIZE))
-    return steps.request(prompts.READ, brief, message, schema)
+    return steps.request(prompts.READ, brief, message, schema, _notes(brief, room))
 
 
 def _notes(brief: Brief, room: Room) -> str:
     dismissed = (change.replacement or f"Delete: {change.passage}" for change in brief.dismissed)
     notes = {"Test results": brief.statistics, "Dismissed before": "\n".join(dismissed)}
-    return "".join(f"{name}: {fitted(text, room.note)}\n\n" for name, text in notes.items() if text)
+    return "\n".join(f"{name}: {fitted(text, room.note)}" for name, text in notes.items() if text)

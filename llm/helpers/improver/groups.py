@@ -16,8 +16,14 @@ _HEADINGS = {
     Signal.FAILED_RUN: "Ended in an error",
     Signal.RATED_UP: "Rated up, must stay as it is",
 }
-_UNQUOTABLE = ("Earlier", "Tool call")
-_BY_IMPORTANCE = ("Feedback", "Question", "Answer", "Expected", *_UNQUOTABLE)
+_BY_IMPORTANCE = ("Feedback", "Question", "Answer", "Expected", "Earlier", "Tool call")
+_QUOTABLE = {
+    Signal.RATED_DOWN: ("Question", "Answer", "Feedback"),
+    Signal.FAILED_RUN: ("Question", "Answer", "Feedback"),
+    # A quote must stand in the run, and a grade is no part of it.
+    Signal.FAILED_CASE: ("Question", "Answer"),
+    Signal.RATED_UP: (),
+}
 _ROW_OVERHEAD = len("[100] Tool call: \n")
 _GAP = "(part left out)"
 _FRAME = 30 + len(_BY_IMPORTANCE) * (len(_GAP) + 1)
@@ -75,7 +81,7 @@ def _show(row: _Row | None, run: Evidence, quotes: list[Quote]) -> str:
     if row is None:
         return _GAP
     kind, text = row
-    if kind in _UNQUOTABLE or run.signal is Signal.RATED_UP:
+    if kind not in _QUOTABLE[run.signal]:
         return f"{kind}: {quoted(text)}"
     quotes.append(Quote(run, Citation(label=run.label, text=text)))
     return f"[{len(quotes)}] {kind}: {quoted(text)}"

@@ -6,15 +6,18 @@ from math import ceil
 from pydantic import BaseModel
 
 from llm.helpers import Calls
-from llm.helpers.improver import prompts, steps
+from llm.helpers.improver import prompts, small, steps
 from llm.helpers.improver.brief import Brief, Room
-from llm.helpers.improver.findings import LESSON_SIZE, Finding
+from llm.helpers.improver.findings import LESSON_SIZE, Finding, listed
 from llm.helpers.improver.steps import Job
 from llm.helpers.improver.text import alike, fitted
 from llm.messages import Request
+from rules.evidence import RefusalReason
 from rules.values import Text
 
 _AT_ONCE = 40
+_PATTERN = 3
+"""So many answers that fail one check suggest a rule for all, such as a format."""
 _ROW_SIZE = LESSON_SIZE + len("[40]  (answers: 1000000)\n")
 
 
@@ -35,7 +38,7 @@ async def merge(job: Job, findings: Sequence[Finding], groups: int) -> list[Find
     ranked = _ranked([finding for batch in merged for finding in batch])
     if len(batches) > 1:
         ranked[:_AT_ONCE] = await _merge_batch(job, ranked[:_AT_ONCE], by_model)
-    return _ranked(ranked)
+    return [finding for finding in _ranked(ranked) if _is_general(job, finding)]
 
 
 def merging_bound(brief: Brief, findings: int, groups: int) -> Calls:
@@ -49,12 +52,22 @@ def _needs_model(room: Room, groups: int) -> bool:
     return room.large and groups > 1
 
 
+def _is_general(job: Job, finding: Finding) -> bool:
+    if job.room.large or len(finding.labels) >= _PATTERN:
+        return True
+    if not small.only_repeats_a_check(finding.lesson, finding.run):
+        return True
+    message = f"The model drew no lesson from {listed(finding.labels)}; it repeated the check."
+    job.refuse(RefusalReason.REPLY_UNREADABLE, message, finding.lesson)
+    return False
+
+
 def _ranked(findings: list[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda finding: -len(finding.labels))
 
 
 async def _merge_batch(job: Job, batch: Sequence[Finding], by_model: bool) -> list[Finding]:
-    findings = _without_repeats(batch)
+    findings = _without_repeats(batch, job.room)
     if not by_model or len(findings) < 2:
         return findings
     rows = "\n".join(
@@ -65,12 +78,19 @@ async def _merge_batch(job: Job, batch: Sequence[Finding], by_model: bool) -> li
     return _joined(findings, merged.sets if merged else [])
 
 
-def _without_repeats(findings: Sequence[Finding]) -> list[Finding]:
+def _without_repeats(findings: Sequence[Finding], room: Room) -> list[Finding]:
     distinct: dict[str, Finding] = {}
     for finding in findings:
-        lesson = next((known for known in distinct if alike(known, finding.lesson)), finding.lesson)
+        earlier = (known.lesson for known in distinct.values() if _repeats(finding, known, room))
+        lesson = next(earlier, finding.lesson)
         distinct[lesson] = _join(lesson, [distinct.get(lesson, finding), finding])
     return list(distinct.values())
+
+
+def _repeats(finding: Finding, known: Finding, room: Room) -> bool:
+    if alike(finding.lesson, known.lesson):
+        return True
+    return not room.large and small.same_correction(known.lesson, known.run, finding.run)
 
 
 def _joined(findings: list[Finding], sets: list[_Set]) -> list[Finding]:

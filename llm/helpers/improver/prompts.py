@@ -47,6 +47,11 @@ READ = Step(
             "For messages about a jammed printer, answer hardware.",
             [1, 3],
         ),
+        (
+            'Failed a test:\n[1] Question: "How deep is the pool?"\n[2] Answer: "2 metres."\n'
+            'Feedback: "The answer should contain 3."' + MUST_STATE.format('"3"'),
+            {"findings": [{"lesson": "The pool is 3 metres deep.", "quotes": [1, 2]}]},
+        ),
         _read(
             "Name a fruit.",
             "Cherry",

@@ -3,14 +3,28 @@
 Unaided, such a model drops the new figure, picks an unrelated line, and overwrites it.
 """
 
-from rules.evidence import Evidence
 from llm.helpers.improver.lines import Line
 from llm.helpers.improver.text import key_words, share_in
+from rules.evidence import Evidence, Signal
 
 
 def new_figures(run: Evidence) -> str:
     """The numbers that only the feedback or the expected answer has: the likely correction."""
     return ", ".join(sorted(word for word in _news(run) if word[0].isdigit()))
+
+
+def same_correction(lesson: str, run: Evidence, other: Evidence) -> bool:
+    """Whether `other` asks about the topic of a lesson, and is told the same new figures."""
+    figures = new_figures(run)
+    on_topic = share_in(other.question, f"{lesson} {run.question}") > 0
+    return bool(figures) and figures == new_figures(other) and on_topic
+
+
+def only_repeats_a_check(lesson: str, run: Evidence) -> bool:
+    """What one question's check asks for would, as an instruction, hold for every question."""
+    if run.signal is not Signal.FAILED_CASE or share_in(lesson, run.question):
+        return False
+    return share_in(lesson, " ".join(run.feedback)) >= 0.5
 
 
 def related(lines: list[Line], lesson: str, answer: str) -> list[Line]:
@@ -35,6 +49,7 @@ def is_correction(line: Line, rewritten: str, lesson: str, run: Evidence) -> boo
     if rewritten == line.text:
         return share_in(lesson, line.text) == 1
     point = _news(run).intersection(key_words(lesson))
+    point = {word for word in point if word[0].isdigit()} or point
     if point and point.isdisjoint(key_words(rewritten)):
         return False
     kept_or_blamed = share_in(line.text, f"{rewritten} {run.answer}")

@@ -68,10 +68,12 @@ class Job:
         self.refuse(RefusalReason.REPLY_UNREADABLE, message)
 
 
-def request(step: Step, brief: Brief, message: str, schema: dict[str, Any]) -> Request:
+def request(
+    step: Step, brief: Brief, message: str, schema: dict[str, Any], notes: str = ""
+) -> Request:
     """What varies comes last, so that a provider's prefix cache holds the rest."""
     room = Room(brief.context_tokens)
-    system = [step.task, step.advice if room.large else "", _DATA]
+    system = [step.task, step.advice if room.large else "", notes, _DATA]
     if brief.guidance:
         system.append(f"But do follow the owner's guidance: {fitted(brief.guidance, room.note)}")
     turns = []

@@ -15,10 +15,10 @@ RETURNS = Fix("30 days", "14 days", "Returns take 30 days.")
 GIFTS = Fix("gift", None, "We sell gift vouchers.")
 
 
-def bad(number, feedback="It is 30 days now.", **fields):
+def bad(number, feedback="It is 30 days now.", signal=Signal.RATED_DOWN, **fields):
     fields = {"question": "How long for returns?", "answer": "Two weeks."} | fields
     label = f"Conversation {number}"
-    return Evidence(label=label, signal=Signal.RATED_DOWN, feedback=[feedback], **fields)
+    return Evidence(label=label, signal=signal, feedback=[feedback], **fields)
 
 
 def good(number, question):

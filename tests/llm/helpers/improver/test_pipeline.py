@@ -6,7 +6,7 @@ import pytest
 from llm.helpers.improver import improve, prompts
 from llm.messages import Reply
 from rules.errors import Refusal
-from rules.evidence import Citation, RefusalReason, TextProposal
+from rules.evidence import Citation, RefusalReason, Signal, TextProposal
 from tests.llm.helpers.improver.running import (
     GIFTS,
     INSTRUCTIONS,
@@ -116,7 +116,7 @@ def test_a_dismissed_change_is_not_offered_again(before, offered):
 def test_guidance_and_statistics_reach_the_model():
     _, requests = run(brief([bad(1)], guidance="Write in French.", statistics="returns: 0 of 4"))
     assert all("Write in French." in request.system for request in requests)
-    assert "returns: 0 of 4" in messages_of(prompts.READ, requests)[0]
+    assert "returns: 0 of 4" in requests[0].system
 
 
 def test_evidence_cannot_forge_a_row_or_a_chat_token():
@@ -155,3 +155,8 @@ def test_a_failed_call_is_raised_as_it_is_and_stops_the_others():
 def test_a_tiny_context_is_refused():
     with pytest.raises(Refusal, match="2,048"):
         run(brief([bad(1)], 512))
+
+
+def test_a_failed_case_is_quoted_by_its_answer_and_not_by_its_grade():
+    result, _ = run(brief([bad(1, signal=Signal.FAILED_CASE, expected="30 days")]))
+    assert [citation.text for citation in result.proposals[0].citations] == ["Two weeks."]
