@@ -26,7 +26,7 @@ class Rejection(Exception):
         super().__init__(code)
         self.status = status
         errors = [GraphQLError(why)] if isinstance(why, str) else why
-        self.errors = [{**each.formatted, "extensions": {"code": code}} for each in errors]
+        self.errors: list[dict[str, Any]] = [{**each.formatted, "extensions": {"code": code}} for each in errors]
 
 
 def shown(errors: Sequence[BaseException]) -> list[dict[str, Any]]:
@@ -41,6 +41,13 @@ def shown(errors: Sequence[BaseException]) -> list[dict[str, Any]]:
         place = located.formatted if located else {}
         answer += [{**place, **each} for each in described[id(cause)]]
     return answer
+
+
+def as_rejection(error: Exception) -> Rejection:
+    """For an error that many clients will be shown, and that should be logged once."""
+    rejection = Rejection("INTERNAL", ())
+    rejection.errors = shown([error])
+    return rejection
 
 
 def _describe(error: BaseException) -> list[dict[str, Any]]:

@@ -3,5 +3,6 @@
 import strawberry
 
 from resolvers.roots import Mutation, Query
+from subscriptions.roots import Subscription
 
-schema = strawberry.Schema(Query, Mutation)
+schema = strawberry.Schema(Query, Mutation, Subscription)

@@ -3,11 +3,13 @@
 import asyncio
 import socket
 import threading
+import time
 from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 import httpx2
+import pytest
 import uvicorn
 from starlette.applications import Starlette
 
@@ -67,3 +69,16 @@ def serving(api):
     finally:
         server.should_exit = True
         thread.join()
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 20
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+
+
+@pytest.fixture
+def live(api):
+    with serving(api) as running:
+        yield running

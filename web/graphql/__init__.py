@@ -4,15 +4,21 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from starlette.applications import Starlette
-from starlette.routing import Route
+from starlette.routing import Route, WebSocketRoute
 
-from web.graphql import http
+from subscriptions.relay import Relay
+from web.graphql import http, websocket
 from web.graphql.quotas import Quotas
 
-ROUTES = [Route("/graphql", http.answer, methods=["GET", "POST"])]
+ROUTES = [
+    Route("/graphql", http.answer, methods=["GET", "POST"]),
+    WebSocketRoute("/graphql", websocket.serve),
+]
 
 
 @asynccontextmanager
 async def lifespan(app: Starlette) -> AsyncIterator[None]:
     app.state.quotas = Quotas()
-    yield
+    app.state.relay = Relay(app.state.store)
+    async with app.state.relay.running(app.state.wakeups):
+        yield

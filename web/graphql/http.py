@@ -6,13 +6,14 @@ from graphql import OperationType
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
-from rules.errors import Refusal
+from rules.errors import Refusal, forbidden
 from rules.permissions import Caller
 from schema.context import Context
 from schema.errors import Rejection, shown
 from services.work.store import is_outage
 from web.auth import authenticate
-from web.graphql.operations import encode, prepare, to_json
+from web.graphql import sse
+from web.graphql.operations import Operation, prepare, to_json
 from web.graphql.parameters import Parameters, bad_request, from_json, from_url, read_json
 
 MAX_BODY = 128 * 2**20
@@ -20,30 +21,46 @@ _READ_IN_THREAD = 2**18
 
 JSON = "application/json"
 GRAPHQL_JSON = "application/graphql-response+json"
-_SERVED = {JSON: JSON, GRAPHQL_JSON: GRAPHQL_JSON, "application/*": JSON, "*/*": JSON}
+_SERVED = {each: each for each in (JSON, GRAPHQL_JSON, sse.EVENT_STREAM)}
+_SERVED |= {"application/*": JSON, "*/*": JSON}
 
 
 async def answer(request: Request) -> Response:
-    media = _negotiate(request.headers.get("accept") or JSON)
+    accepted = _accepted(request.headers.get("accept") or JSON)
+    media = accepted[0] if accepted else JSON
     try:
-        if media is None:
-            raise bad_request(f"Accept {GRAPHQL_JSON} or {JSON}.", 406)
-        return await _answer(request, media)
+        if not accepted:
+            raise bad_request(f"Accept {GRAPHQL_JSON}, {JSON} or {sse.EVENT_STREAM}.", 406)
+        return await _answer(request, accepted)
     except ClientDisconnect:
         return Response(status_code=400)
     except Exception as error:
+        if media == sse.EVENT_STREAM and isinstance(error, Rejection) and not error.status:
+            return sse.refused(error)
         return _refuse(request, error, GRAPHQL_JSON if media == GRAPHQL_JSON else JSON)
 
 
-async def _answer(request: Request, media: str) -> Response:
+async def _answer(request: Request, accepted: list[str]) -> Response:
     caller = await _admit(request)
     operation = await prepare(await _parameters(request))
-    if operation.kind is OperationType.MUTATION and request.method != "POST":
+    if request.method != "POST":
+        _check_safe(request, caller, operation)
+    subscribing = operation.kind is OperationType.SUBSCRIPTION
+    if subscribing and sse.EVENT_STREAM not in accepted:
+        raise bad_request(f"A subscription needs a WebSocket or `Accept: {sse.EVENT_STREAM}`.", 406)
+    if subscribing or accepted[0] == sse.EVENT_STREAM:
+        return sse.EventStream(request, caller, operation)
+    body = await operation.answer(Context(request.app.state.store, caller))
+    return Response(body, media_type=f"{accepted[0]}; charset=utf-8")
+
+
+def _check_safe(request: Request, caller: Caller, operation: Operation) -> None:
+    """A GET carries no CSRF token, and a subscription may spend money on a model's answer."""
+    if operation.kind is OperationType.MUTATION:
         raise bad_request("Send a mutation with POST.", 405)
-    if operation.kind is OperationType.SUBSCRIPTION:
-        raise bad_request("A subscription needs a WebSocket, or `Accept: text/event-stream`.", 406)
-    result = await operation.execute(Context(request.app.state.store, caller))
-    return Response(encode(result), media_type=f"{media}; charset=utf-8")
+    foreign = caller.sign_in_id and request.headers.get("sec-fetch-site") != "same-origin"
+    if foreign and operation.kind is OperationType.SUBSCRIPTION:
+        raise forbidden("With a cookie, subscribe by POST or from a page of this server.")
 
 
 async def _admit(request: Request) -> Caller:
@@ -95,11 +112,11 @@ def _refuse(request: Request, error: Exception, media: str) -> Response:
     return Response(body, status, headers.get(status), f"{media}; charset=utf-8")
 
 
-def _negotiate(accept: str) -> str | None:
-    """The served type that the client weighs highest, or the first of equals."""
+def _accepted(accept: str) -> list[str]:
+    """The served types that the client takes, in the order of its preference."""
     weighed = [(_weight(options), media) for media, options in map(_media_type, accept.split(","))]
     served = [(weight, _SERVED[media]) for weight, media in weighed if weight and media in _SERVED]
-    return max(served, key=lambda each: each[0])[1] if served else None
+    return [media for _, media in sorted(served, key=lambda each: -each[0])]
 
 
 def _media_type(header: str) -> tuple[str, dict[str, str]]:

@@ -2,7 +2,7 @@
 
 import inspect
 import json
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator
 from copy import copy
 from dataclasses import dataclass
 from typing import Any, cast
@@ -26,23 +26,22 @@ class Operation:
     shape: str
     """Equal for subscriptions that give equal answers to one event."""
 
-    async def execute(self, context: Context, root: object = None) -> ExecutionResult:
-        """Run a query or a mutation or, with `root`, answer one event of a subscription."""
+    async def answer(self, context: Context, root: object = None) -> str:
+        """The JSON response to a query or a mutation or, with `root`, to one event."""
         executor = self.executor.build_per_event_executor(root)
         executor.context_value = context
         result = await _settled(executor.execute_operation())
-        assert isinstance(result, ExecutionResult)
-        return result
+        errors = {"errors": shown(result.errors)} if result.errors else {}
+        return to_json({"data": result.data, **errors})
 
-    async def source(self, context: Context) -> AsyncIterator[object]:
+    async def source(self, context: Context) -> AsyncGenerator[object]:
         """What a subscription's resolver yields."""
         executor = copy(self.executor)
         executor.context_value = context
-        source: AsyncIterator[object] | ExecutionResult
         source = await _settled(create_source_event_stream(executor))
         if isinstance(source, ExecutionResult):
             raise (source.errors or [])[0]
-        return aiter(source)
+        return cast(AsyncGenerator[object], source)
 
 
 async def prepare(parameters: Parameters) -> Operation:
@@ -62,11 +61,6 @@ async def prepare(parameters: Parameters) -> Operation:
         given = {k: v for k, v in parameters.variables.items() if k in document.shaping}
         shape = json.dumps([parameters.query, parameters.operation_name, given], sort_keys=True)
     return Operation(executor, kind, shape)
-
-
-def encode(result: ExecutionResult) -> str:
-    errors = {"errors": shown(result.errors)} if result.errors else {}
-    return to_json({"data": result.data, **errors})
 
 
 def to_json(value: object) -> str:

@@ -1,9 +1,3 @@
-import pytest
+from tests.web.serving import live
 
-from tests.web.serving import serving
-
-
-@pytest.fixture
-def live(api):
-    with serving(api) as running:
-        yield running
+__all__ = ["live"]

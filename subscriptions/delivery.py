@@ -1,0 +1,125 @@
+"""Turns a feed into one subscriber's frames: in order, once each, and only those it may see."""
+
+from collections.abc import AsyncGenerator, Awaitable, Callable
+from dataclasses import dataclass
+from functools import partial
+from types import SimpleNamespace
+from typing import NamedTuple, TypeVar, cast
+
+from models.work import Event
+from rules.errors import Refusal, invalid, not_found
+from rules.permissions import Permission
+from schema.context import Context, Info
+from schema.errors import Rejection
+from schema.views import find_node
+from services.work.events import missed_events
+from subscriptions.feeds import Feed
+from subscriptions.inbox import Inbox
+from subscriptions.relay import Listener, Relay
+from subscriptions.sharing import Work
+
+T = TypeVar("T")
+
+PAGE = 200
+_MEMBER = "mem_"
+
+
+class Frame(NamedTuple):
+    payload: str
+    """An encoded GraphQL response."""
+    cursor: int | None = None
+
+
+@dataclass(slots=True)
+class Subscriber:
+    relay: Relay
+    listener: Listener
+    feed: Feed
+    shape: str
+    """Equal for subscribers whose `render` gives equal answers."""
+    render: Callable[[Context, object], Awaitable[str]]
+
+    async def frames(self, start: int) -> AsyncGenerator[Frame]:
+        """Follow the feed from its `after`, or else from `start`."""
+        relay, organisation_id = self.relay, self.listener.caller.organisation_id
+        after = start if self.feed.after is None else _sequence(self.feed.after, relay.position)
+        with relay.inbox(organisation_id, self.feed.topic, after) as inbox:
+            checked = None
+            while True:
+                if checked != relay.epochs[organisation_id]:
+                    checked = relay.epochs[organisation_id]
+                    await self._require_topic()
+                elif inbox.missed_after is not None:
+                    async for event in self._missed(inbox):
+                        if frame := await self._frame(event):
+                            yield frame
+                elif not inbox.queued:
+                    await inbox.woken()
+                elif frame := await self._frame(inbox.queued.popleft()):
+                    yield frame
+
+    async def _missed(self, inbox: Inbox) -> AsyncGenerator[Event]:
+        """The log up to the relay's position. What comes later is queued meanwhile."""
+        after, through, inbox.missed_after = inbox.missed_after or 0, self.relay.position, None
+        while after < through:
+            page = await self.relay.store.read(
+                self.listener.caller, missed_events, self.feed.topic, after, through, PAGE
+            )
+            if page is None:
+                raise _reload("This cursor is too old.")
+            for event in page:
+                yield event
+            after = page[-1].sequence if len(page) == PAGE else through
+
+    async def _require_topic(self) -> None:
+        topic = self.feed.topic
+        if topic is None or topic == self.listener.caller.member_id:
+            return
+        if not await self._shared(topic, partial(_sees, topic=topic)):
+            raise not_found("That id")
+
+    async def _frame(self, event: Event) -> Frame | None:
+        if event.topic.startswith(_MEMBER) and event.topic != self.listener.caller.member_id:
+            return None
+
+        async def work(context: Context) -> Frame | None:
+            if not (event.topic.startswith(_MEMBER) or await _sees(context, event.topic)):
+                return None
+            return Frame(await self.render(context, self.feed.view.of(event)), event.sequence)
+
+        frame = await self._shared((event.sequence, self.shape), work)
+        if frame is None and self.feed.topic is not None:
+            raise not_found("That id")
+        return frame
+
+    async def _shared(self, key: object, work: Work[T]) -> T | None:
+        """An answer is dropped and made again if access changed while it was being made."""
+        while True:
+            caller = self.listener.current()
+            epoch = self.relay.epochs[caller.organisation_id]
+            answer = await self.relay.sharing.answer((key, epoch), caller, work)
+            if epoch == self.relay.epochs[self.listener.current().organisation_id]:
+                return answer
+
+
+async def _sees(context: Context, topic: str) -> bool:
+    caller = context.caller
+    if topic == caller.organisation_id:
+        return caller.only_resource is None and caller.within_key(Permission.VIEW)
+    try:
+        # No field is being resolved here, and the context is all that `find_node` needs.
+        return bool(await find_node(cast(Info, SimpleNamespace(context=context)), topic))
+    except Refusal:
+        return False
+
+
+def _sequence(cursor: str, latest: int) -> int:
+    if not (cursor.isascii() and cursor.isdigit() and len(cursor) < 20):
+        raise invalid("This is not the cursor of an event.", "after")
+    if int(cursor) > latest:
+        raise _reload("This cursor is ahead of the log, which may have been restored.")
+    return int(cursor)
+
+
+def _reload(why: str) -> Rejection:
+    return Rejection("RELOAD_REQUIRED", f"{why} Reload, and subscribe after the new `cursor`.")
