@@ -26,7 +26,9 @@ class Rejection(Exception):
         super().__init__(code)
         self.status = status
         errors = [GraphQLError(why)] if isinstance(why, str) else why
-        self.errors: list[dict[str, Any]] = [{**each.formatted, "extensions": {"code": code}} for each in errors]
+        self.errors: list[dict[str, Any]] = [
+            {**each.formatted, "extensions": {"code": code}} for each in errors
+        ]
 
 
 def shown(errors: Sequence[BaseException]) -> list[dict[str, Any]]:

@@ -1,6 +1,5 @@
 """Things to watch, and ways to change them."""
 
-
 from models.access import ApiKey, Member
 from services.access.callers import access_changed, authenticate_key
 

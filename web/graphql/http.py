@@ -11,6 +11,7 @@ from rules.permissions import Caller
 from schema.context import Context
 from schema.errors import Rejection, shown
 from services.work.store import is_outage
+from web import graphiql
 from web.auth import authenticate
 from web.graphql import sse
 from web.graphql.operations import Operation, prepare, to_json
@@ -29,6 +30,8 @@ async def answer(request: Request) -> Response:
     accepted = _accepted(request.headers.get("accept") or JSON)
     media = accepted[0] if accepted else JSON
     try:
+        if _is_visit(request):
+            return graphiql.page(request, await _admit(request))
         if not accepted:
             raise bad_request(f"Accept {GRAPHQL_JSON}, {JSON} or {sse.EVENT_STREAM}.", 406)
         return await _answer(request, accepted)
@@ -38,6 +41,11 @@ async def answer(request: Request) -> Response:
         if media == sse.EVENT_STREAM and isinstance(error, Rejection) and not error.status:
             return sse.refused(error)
         return _refuse(request, error, GRAPHQL_JSON if media == GRAPHQL_JSON else JSON)
+
+
+def _is_visit(request: Request) -> bool:
+    asks_nothing = request.method == "GET" and "query" not in request.query_params
+    return asks_nothing and "text/html" in request.headers.get("accept", "")
 
 
 async def _answer(request: Request, accepted: list[str]) -> Response:

@@ -1,0 +1,3 @@
+from tests.web.serving import live
+
+__all__ = ["live"]
