@@ -21,7 +21,6 @@ from typing import NamedTuple
 
 import aiohttp
 import uvloop
-from tests.servers import Servers
 
 from benchmarks.fanout_client import Audience, Subscriber
 from rules.permissions import Role
@@ -29,6 +28,7 @@ from services.access.callers import installation_owner
 from services.access.keys import create_program_key
 from services.app import open_store
 from services.work.settings import Settings
+from tests.servers import Servers
 from tests.subscriptions.watching import new_agent
 from tests.support import Api
 

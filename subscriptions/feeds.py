@@ -4,6 +4,7 @@ Its resolver is an async generator. Whatever that yields goes to its one subscri
 `Feed`, which stands for the log's events from then on.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,9 +24,11 @@ class Feed:
     after: str | None
 
 
-def subscription(delivers: type, description: str) -> Any:
+def subscription(delivers: type, description: str) -> Callable[[Callable[..., Any]], Any]:
     """Decorates a resolver whose subscribers get values of the type `delivers`."""
-    return strawberry.subscription(graphql_type=delivers, description=description)
+    return lambda resolve: strawberry.subscription(
+        resolve, graphql_type=delivers, description=description
+    )
 
 
 async def existing(info: Info, kind: type[Node], node_id: str) -> str:

@@ -94,7 +94,7 @@ def test_the_request_rate_is_limited_for_each_key_across_transports(api, live, m
     assert live.post("{ cursor }", key=new_key(api)).status_code == 200
 
 
-def test_open_subscriptions_and_sockets_are_limited_and_given_back(live, monkeypatch):
+def test_open_subscriptions_and_sockets_are_limited_and_given_back(api, live, monkeypatch):
     monkeypatch.setattr(quotas, "MAX_OPEN", 1)
     with connected(live) as socket, opened(live) as another:
         socket.subscribe(WATCH_ALL, "1")
@@ -105,4 +105,5 @@ def test_open_subscriptions_and_sockets_are_limited_and_given_back(live, monkeyp
         assert another.close_code() == 1013
         socket.send("complete", id="1")
         socket.subscribe(WATCH_ALL, "3", after="0")
-        assert socket.event()["kind"] == "access.changed"
+        new_agent(api)
+        assert socket.receive()["type"] == "next"
