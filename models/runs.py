@@ -31,6 +31,9 @@ class Run(Record, table=True):
         Index(None, "agent_id", "source", "id"),
         _where_set("standing", "agent_id", "standing", "id"),
         _where_set("external_id", "agent_id", "external_id", unique=True),
+        _where_set("trace_id", "agent_id", "trace_id"),
+        _where_set("conversation", "agent_id", "conversation", "id"),
+        _where_set("parent_id", "parent_id"),
     )
 
     id: str = identifier("run")
@@ -40,6 +43,11 @@ class Run(Record, table=True):
     dataset_id: str | None = None
     """Set on an eval answer, which only those who see the dataset may read."""
     external_id: str | None = text(default=None)
+    trace_id: str | None = text(default=None)
+    parent_id: str | None = None
+    """The run that asked, if a specialist gave this answer."""
+    asked_by: str | None = None
+    """The member for whom Redraft ran it, who may read it without `runs:view`."""
     version: int | None = None
     end_user: str | None = text(default=None)
     conversation: str | None = text(default=None)
@@ -50,6 +58,9 @@ class Run(Record, table=True):
     error: str | None = text(default=None)
     tool_calls: tuple[ToolCall, ...] = values(ToolCall)
     passages: tuple[Passage, ...] = values(Passage)
+    skills: list[str] | None = data(default=None)
+    """The names of those that it loaded."""
+    context_files: list[str] | None = data(default=None)
     input_tokens: int = 0
     output_tokens: int = 0
     cost: int = big(default=0)
@@ -66,3 +77,17 @@ class Rating(Record, table=True):
     """A member's id, or the name that an app gives its user."""
     thumb: Thumb = choice(Thumb)
     comment: str | None = text(default=None)
+
+
+class Search(Record, table=True):
+    """A search of knowledge bases in a production run."""
+
+    __table_args__ = (Index(None, "agent_id", "id"),)
+
+    id: str = identifier("sea")
+    run_id: str = reference("run", index=True, ondelete="CASCADE")
+    agent_id: str = reference("agent")
+    knowledge: list[str] = data()
+    query: str = text()
+    found: bool
+    """Whether anything relevant was found."""

@@ -5,11 +5,12 @@ import asyncio
 import strawberry
 from strawberry import ID
 
-from rules.conversation import Thumb
+from rules.conversation import RunBatch, Thumb
 from rules.files.runs import read_runs
 from schema.context import Info
 from schema.files import FileInput
 from schema.payloads import mutation
+from schema.run_inputs import RunInput, stated
 from schema.runs import RecordedRuns, RunPayload, RunsPayload
 from schema.views import find_node
 from services.runs.ratings import rate_run
@@ -25,7 +26,13 @@ class Mutations:
         recorded.notes += loaded.notes
         return RunsPayload(recorded=RecordedRuns.of(recorded))
 
-    @mutation("Rate a run, by Redraft's id or the app's. `user` is the app's name for the rater.")
+    @mutation("Record up to 10,000 runs of an app, all or none. Sending them again is harmless.")
+    async def runs_record(self, info: Info, agent: ID, runs: list[RunInput]) -> RunsPayload:
+        batch = await asyncio.to_thread(lambda: RunBatch.parse({"runs": stated(runs)}))
+        recorded = await info.context.write(record_runs, agent, batch.runs)
+        return RunsPayload(recorded=RecordedRuns.of(recorded))
+
+    @mutation("Rate a run, by Redraft's id, the app's or a trace id. `user` names the rater.")
     async def run_rate(
         self,
         info: Info,

@@ -1,10 +1,14 @@
 """What Redraft itself can add to an agent. Each capability is the settings that it takes."""
 
+from collections.abc import Callable
 from typing import Annotated, Any, ClassVar
 
 from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
-from rules.values import JsonObject, Text, Value
+from rules.knowledge import Metadata
+from rules.matching import matcher
+from rules.redaction import credentials
+from rules.values import Text, Value
 
 SEARCH_TOOL = "search_knowledge"
 SKILL_TOOL = "load_skill"
@@ -14,20 +18,12 @@ FORGET_TOOL = "forget"
 BUILT_IN_TOOLS = (SEARCH_TOOL, SKILL_TOOL, FETCH_TOOL, REMEMBER_TOOL, FORGET_TOOL)
 
 
-def compiled(pattern: str) -> Any:
-    """A pattern that ignores letter case and matches in linear time."""
-    import re2
-
-    options = re2.Options()
-    options.case_sensitive = options.log_errors = False
-    try:
-        return re2.compile(pattern, options)
-    except re2.error:
-        raise ValueError("this is not a regular expression that RE2 supports") from None
+def _found_by(pattern: str) -> Callable[[str], bool]:
+    return matcher(f"(?i){pattern}")
 
 
 def _valid_pattern(pattern: str) -> str:
-    compiled(pattern)
+    _found_by(pattern)
     return pattern
 
 
@@ -48,7 +44,7 @@ class KnowledgeSearch(Capability):
     quality_settings = ("limit",)
 
     limit: Annotated[int, Field(gt=0, le=50)] = 5
-    filters: JsonObject = Field(default_factory=dict)
+    filters: Metadata = Field(default_factory=dict, max_length=100)
 
 
 class Compaction(Capability):
@@ -65,11 +61,29 @@ class Guardrails(Capability):
     """Block an answer that holds something shaped like a key or a password."""
     message: Annotated[Text, Field(max_length=2000)] = "I cannot help with that."
 
+    def objection_to_input(self, text: str) -> str | None:
+        return _objection("question", self.blocked_input, text)
+
+    def objection_to_output(self, text: str) -> str | None:
+        if self.block_credentials and credentials(text):
+            return "The answer holds a credential."
+        return _objection("answer", self.blocked_output, text)
+
+
+def _objection(what: str, patterns: tuple[str, ...], text: str) -> str | None:
+    """It names a pattern by number, since whoever asked can read the reason."""
+    for number, pattern in enumerate(patterns, 1):
+        if _found_by(pattern)(text):
+            return f"The {what} matches blocked pattern {number}."
+    return None
+
 
 class Delegation(Capability):
     quality_settings = ("share_history",)
 
     share_history: bool = False
+    max_calls: Annotated[int, Field(gt=0, le=20)] = 4
+    """How often specialists may be asked in one run."""
 
 
 class PageFetch(Capability):

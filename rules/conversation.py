@@ -1,11 +1,14 @@
 """What was asked and what was answered."""
 
+from decimal import Decimal
 from enum import StrEnum
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import AwareDatetime, Field
+from pydantic import AwareDatetime, Field, field_validator
 
 from rules.values import JsonObject, Text, Value
+
+Count = Annotated[int, Field(ge=0, lt=2**31)]
 
 
 class RunStatus(StrEnum):
@@ -15,6 +18,11 @@ class RunStatus(StrEnum):
     GUARDRAIL_BLOCKED = "guardrail_blocked"
     AWAITING_APPROVAL = "awaiting_approval"
     CANCELLED = "cancelled"
+    RUNNING = "running"
+    AWAITING_TOOL_RESULTS = "awaiting_tool_results"
+
+
+UNFINISHED = (RunStatus.RUNNING, RunStatus.AWAITING_APPROVAL, RunStatus.AWAITING_TOOL_RESULTS)
 
 
 class RunSource(StrEnum):
@@ -55,6 +63,8 @@ class ToolCall(Value):
     arguments: JsonObject = Field(default_factory=dict)
     result: Text | None = None
     outcome: CallOutcome = CallOutcome.EXECUTED
+    specialist: Text | None = None
+    """The specialist that made the call, if the agent itself did not."""
 
 
 class Passage(Value):
@@ -81,7 +91,20 @@ class Answer(Value):
     latency_ms: int = 0
 
 
-class RunRecord(Question):
+class Report(Value):
+    """What an app tells about an answer, beside its text."""
+
+    error: Text | None = None
+    tool_calls: tuple[ToolCall, ...] = ()
+    passages: tuple[Passage, ...] = ()
+    skills: tuple[Text, ...] = ()
+    context_files: tuple[Text, ...] = ()
+    input_tokens: Count = 0
+    output_tokens: Count = 0
+    cost_usd: Annotated[Decimal, Field(ge=0, le=100_000)] | None = None
+
+
+class RunRecord(Question, Report):
     """A run that happened elsewhere, from a file or an app."""
 
     id: Text | None = Field(default=None, max_length=200)
@@ -93,5 +116,16 @@ class RunRecord(Question):
     created_at: AwareDatetime | None = None
     conversation: Text | None = Field(default=None, max_length=200)
     version: int | None = Field(default=None, gt=0, lt=2**31)
-    tool_calls: tuple[ToolCall, ...] = ()
-    passages: tuple[Passage, ...] = ()
+    trace_id: Text | None = Field(default=None, max_length=200)
+    latency_ms: Count | None = None
+
+    @field_validator("status")
+    @classmethod
+    def _not_under_way(cls, status: RunStatus) -> RunStatus:
+        if status is RunStatus.RUNNING:
+            raise ValueError("record a run once it has stopped")
+        return status
+
+
+class RunBatch(Value):
+    runs: tuple[RunRecord, ...] = Field(max_length=10_000)

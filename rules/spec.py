@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from rules.capabilities import BUILT_IN_TOOLS, Capabilities
 from rules.values import JsonObject, Name, Text, Value
@@ -83,6 +83,12 @@ class McpBinding(Binding):
     """The tools that are allowed. None allows all."""
     approval: ApprovalMode = ApprovalMode.WRITING
 
+    def within(self, other: "McpBinding") -> bool:
+        """Whether it allows nothing that the other does not."""
+        strictness = list(ApprovalMode).index
+        fewer = other.tools is None or (self.tools is not None and {*self.tools} <= {*other.tools})
+        return fewer and strictness(self.approval) >= strictness(other.approval)
+
 
 class Specialist(Binding):
     """Another agent, which can be asked through a tool."""
@@ -119,6 +125,14 @@ class Spec(Value):
     mcp_servers: tuple[McpBinding, ...] = Field(default=(), max_length=MAX_BINDINGS)
     endpoint: Name | None = None
     """The connection to the app that answers, for an agent in the user's own code."""
+
+    @field_validator("tool_overrides", mode="before")
+    @classmethod
+    def _listed_overrides(cls, data: Any) -> Any:
+        """GraphQL has no maps, so there each override names its tool."""
+        if isinstance(data, list) and all(isinstance(x, dict) and "tool" in x for x in data):
+            return {str(x["tool"]): {k: v for k, v in x.items() if k != "tool"} for x in data}
+        return data
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

@@ -8,7 +8,7 @@ from strawberry.scalars import JSON
 
 from models import runs as rows
 from models.agents import Agent as AgentRow
-from rules.conversation import RunSource, RunStatus, Thumb
+from rules.conversation import CallOutcome, RunSource, RunStatus, Thumb
 from rules.money import to_usd
 from schema.agents import Agent
 from schema.connections import Connection, connect
@@ -17,7 +17,8 @@ from schema.payloads import Payload, result
 from schema.views import Node, View, enum, extends, field, find_node, node_type, resolved
 from services.runs import queries, recording
 
-enum(RunStatus, "How a run ended.")
+enum(RunStatus, "How a run ended, or why it has not.")
+enum(CallOutcome, "What became of a tool call. `REPLAYED` and `UNRECORDED` occur in evals.")
 enum(RunSource, "Who asked.")
 enum(Thumb, "A person's rating.")
 
@@ -30,9 +31,11 @@ class Message:
 
 @strawberry.type(description="A call that an agent made.")
 class ToolCall:
-    name: str = field("The tool.")
+    name: str = field("The tool's own name, whatever the model was told.")
     arguments: JSON = field("Its arguments.")
     result: str | None = field("What it answered.")
+    outcome: CallOutcome = field("Whether it was executed.")
+    specialist: str | None = field("The specialist that made it, if the agent itself did not.")
 
 
 @strawberry.type(description="A search result that an agent saw.")
@@ -52,11 +55,12 @@ class Rating(View[rows.Rating]):
 @strawberry.type(description="One answer by an agent.")
 class Run(Node, View[rows.Run]):
     input: str = field("The question.")
-    output: str | None = field("The answer.")
-    status: RunStatus = field("How it ended.")
+    output: str | None = field("The answer, or as much of it as is written.")
+    status: RunStatus = field("How it ended, or why it has not.")
     error: str | None = field("What went wrong.")
     source: RunSource = field("Who asked.")
     external_id: str | None = field("The id that the app gave it.")
+    trace_id: str | None = field("The id of the app's trace.")
     version: int | None = field("The version that answered, if known.")
     end_user: str | None = field("The app's name for who asked.")
     conversation: str | None = field("The app's name for the conversation.")
@@ -72,6 +76,18 @@ class Run(Node, View[rows.Run]):
     @resolved("What it cost.")
     def cost_usd(self) -> Decimal:
         return to_usd(self.row.cost)
+
+    @resolved("The names of the skills that it loaded.")
+    def skills(self) -> list[str]:
+        return self.row.skills or []
+
+    @resolved("The names of the context files in its prompt.")
+    def context_files(self) -> list[str]:
+        return self.row.context_files or []
+
+    @resolved("The runs of the specialists that it asked. Their cost is part of its own.")
+    async def delegates(self, info: Info) -> list["Run"]:
+        return [Run.of(x) for x in await info.context.load(queries.delegates_by_run, self.row.id)]
 
     @resolved("What people thought of it.")
     async def ratings(self, info: Info) -> list[Rating]:
@@ -93,11 +109,12 @@ class AgentRuns(View[AgentRow]):
         source: RunSource = RunSource.PRODUCTION,
         status: RunStatus | None = None,
         rated: Thumb | None = None,
+        conversation: str | None = None,
     ) -> Connection[Run]:
         return await connect(
             info,
             Run.of,
-            lambda tx: queries.list_runs(tx, self.row.id, source, status, rated),
+            lambda tx: queries.list_runs(tx, self.row.id, source, status, rated, conversation),
             first,
             after,
         )

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from pydantic import SecretStr
 from sqlmodel import col, false, select
 
+from llm.endpoints import signer
 from models.connections import Endpoint, McpServer, Remote
 from rules.addresses import why_url_barred
 from rules.connections import EndpointEntry, McpServerEntry
@@ -42,8 +43,8 @@ def save_endpoint(tx: Tx, name: str, entry: EndpointEntry) -> bool:
     """Create or update an endpoint, and say whether anything changed."""
     endpoint = _for_saving(tx, Endpoint, name)
     before = endpoint.model_dump()
-    if entry.secret and len(entry.secret) < SHORTEST_SECRET:
-        raise invalid(f"A signing secret has at least {SHORTEST_SECRET} characters.", "secret")
+    if entry.secret:
+        _check_secret(entry.secret.get_secret_value())
     _set_address(tx, endpoint, entry.url, entry.secret, entry.secret_env)
     endpoint.honours_isolation, endpoint.timeout = entry.honours_isolation, entry.timeout
     return _saved(tx, endpoint, before)
@@ -55,6 +56,11 @@ def list_remotes(tx: Tx, table: type[R]) -> Listing[R]:
     if not tx.caller.holds(Permission.CONNECTIONS_MANAGE):
         query = query.where(false())
     return Listing(query, table.name, newest_first=False)
+
+
+def remotes_by_id(tx: Tx, table: type[R], ids: list[str]) -> dict[str, R]:
+    query = list_remotes(tx, table).query.where(col(table.id).in_(ids))
+    return {row.id: row for row in tx.db.exec(query)}
 
 
 def remotes_named(tx: Tx, table: type[R], names: Collection[str]) -> list[R]:
@@ -70,11 +76,21 @@ def credential_of(tx: Tx, remote: Remote) -> str | None:
     return remote.sealed_credential and vault.unseal(tx.store, remote.sealed_credential, remote.url)
 
 
+def _check_secret(secret: str) -> None:
+    if len(secret) < SHORTEST_SECRET:
+        raise invalid(f"A signing secret has at least {SHORTEST_SECRET} characters.", "secret")
+    try:
+        signer(secret)
+    except Exception:
+        raise invalid("After 'whsec_', a signing secret is base64.", "secret") from None
+
+
 def _for_saving(tx: Tx, table: type[R], name: str) -> R:
     require_permission(tx, Permission.CONNECTIONS_MANAGE)
     Named.parse({"name": name})
     query = select(table).where(table.organisation_id == tx.organisation_id, table.name == name)
-    return tx.db.exec(query).first() or table(organisation_id=tx.organisation_id, name=name)
+    fields: dict[str, Any] = {"organisation_id": tx.organisation_id, "name": name}
+    return tx.db.exec(query).first() or table(**fields)
 
 
 def _set_address(

@@ -15,8 +15,12 @@ from services.work.transaction import Tx
 
 def readable_runs(tx: Tx) -> ColumnElement[bool]:
     datasets = permitted_ids(tx, Dataset, Permission.VIEW)
+    own = and_(
+        col(Run.asked_by) == tx.caller.member_id,
+        col(Run.agent_id).in_(permitted_ids(tx, Agent, Permission.RUN)),
+    )
     return and_(
-        col(Run.agent_id).in_(permitted_ids(tx, Agent, Permission.RUNS_VIEW)),
+        or_(col(Run.agent_id).in_(permitted_ids(tx, Agent, Permission.RUNS_VIEW)), own),
         or_(col(Run.dataset_id).is_(None), col(Run.dataset_id).in_(datasets)),
     )
 
@@ -27,11 +31,14 @@ def list_runs(
     source: RunSource = RunSource.PRODUCTION,
     status: RunStatus | None = None,
     thumb: Thumb | None = None,
+    conversation: str | None = None,
 ) -> Listing[Run]:
     require(tx, Agent, agent_id, Permission.RUNS_VIEW)
     query = select(Run).where(readable_runs(tx), Run.agent_id == agent_id, Run.source == source)
     if status:
         query = query.where(Run.status == status)
+    if conversation:
+        query = query.where(Run.conversation == conversation)
     if thumb:
         down = (Standing.DOWN_WITH_COMMENT, Standing.DOWN)
         query = query.where(col(Run.standing).in_(down if thumb is Thumb.DOWN else (Standing.UP,)))
@@ -49,3 +56,11 @@ def ratings_by_run(tx: Tx, run_ids: list[str]) -> dict[str, list[Rating]]:
     for rating in tx.db.exec(query.order_by(col(Rating.id))):
         ratings[rating.run_id].append(rating)
     return ratings
+
+
+def delegates_by_run(tx: Tx, run_ids: list[str]) -> dict[str, list[Run]]:
+    query = select(Run).where(col(Run.parent_id).in_(run_ids), readable_runs(tx))
+    delegates: dict[str, list[Run]] = {run_id: [] for run_id in run_ids}
+    for run in tx.db.exec(query.order_by(col(Run.id))):
+        delegates[run.parent_id or ""].append(run)
+    return delegates

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from sqlmodel import col, or_, select
+from sqlmodel import select
 
 from models.agents import Agent
 from models.runs import Rating, Run, Standing
@@ -27,16 +27,24 @@ def standing_of(status: RunStatus, ratings: Iterable[tuple[Thumb, str | None]]) 
 def rate_run(
     tx: Tx, agent_id: str, run: str, thumb: Thumb, comment: str | None, rater: str | None = None
 ) -> Run:
-    """Rate a run by Redraft's id or the app's. A rater's new rating replaces their old one."""
+    """Rate a run by Redraft's id, the app's or a trace id. It replaces the rater's earlier one."""
     require(tx, Agent, agent_id, Permission.RUNS_RECORD)
     if len(comment or "") > MAX_COMMENT or len(rater or "") > 200:
         raise invalid(f"A comment has at most {MAX_COMMENT:,} characters, and a user's name 200.")
-    named = or_(col(Run.id) == run, col(Run.external_id) == run)
-    found = tx.db.exec(select(Run).where(Run.agent_id == agent_id, named)).first()
+    found = _find(tx, agent_id, run)
     if found is None or found.dataset_id:
         raise not_found("The run")
     set_rating(tx, found, rater or tx.caller.member_id, thumb, comment)
     return found
+
+
+def _find(tx: Tx, agent_id: str, name: str) -> Run | None:
+    """Of several runs in one trace, the last gave the answer that the user saw."""
+    for column in (Run.id, Run.external_id, Run.trace_id):
+        query = select(Run).where(Run.agent_id == agent_id, column == name)
+        if runs := tx.db.exec(query).all():
+            return max(runs, key=lambda run: run.id)
+    return None
 
 
 def set_rating(tx: Tx, run: Run, rater: str, thumb: Thumb, comment: str | None) -> None:

@@ -10,12 +10,16 @@ from sqlmodel import col, select
 from models.agents import Agent
 from models.columns import backdated_id, new_id, now
 from models.runs import Rating, Run
+from models.spending import Purpose
 from rules.conversation import RunRecord, RunSource
+from rules.money import to_nanos
 from rules.permissions import Permission
 from rules.values import digest
 from services.access.policy import require
 from services.runs.ratings import set_rating, standing_of
+from services.runs.reported import book_reported
 from services.runs.rows import run_row
+from services.spending.caps import Account
 from services.work.transaction import Tx, chunks
 
 ANONYMOUS = "anonymous"
@@ -90,6 +94,7 @@ def _same_run(run: Run, record: RunRecord) -> bool:
 def _add(tx: Tx, agent: Agent, piece: list[tuple[str, RunRecord]]) -> None:
     rows = [_row(agent, key, record) for key, record in piece]
     tx.insert(Run, rows)
+    book_reported(tx, Account(agent.organisation_id, agent.id, Purpose.PRODUCTION), rows)
     ratings = (
         {
             "id": new_id("rat"),
@@ -121,7 +126,14 @@ def _row(agent: Agent, key: str, record: RunRecord) -> dict[str, Any]:
         end_user=record.user,
         conversation=record.conversation,
         output=record.output,
-        error=None if record.rating else record.comment,
+        error=record.error or (None if record.rating else record.comment),
+        trace_id=record.trace_id,
+        skills=list(record.skills) or None,
+        context_files=list(record.context_files) or None,
+        input_tokens=record.input_tokens,
+        output_tokens=record.output_tokens,
+        cost=to_nanos(record.cost_usd) if record.cost_usd else 0,
+        latency_ms=record.latency_ms,
         tool_calls=record.tool_calls,
         passages=record.passages,
         standing=standing_of(record.status, ratings),
