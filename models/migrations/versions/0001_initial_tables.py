@@ -524,6 +524,9 @@ def upgrade() -> None:
         sa.Column("status", sa.String(40), nullable=False),
         sa.Column("dataset_id", sa.String(), nullable=True),
         sa.Column("external_id", sa.String(), nullable=True),
+        sa.Column("trace_id", sa.String(), nullable=True),
+        sa.Column("parent_id", sa.String(), nullable=True),
+        sa.Column("asked_by", sa.String(), nullable=True),
         sa.Column("version", sa.Integer(), nullable=True),
         sa.Column("end_user", sa.String(), nullable=True),
         sa.Column("conversation", sa.String(), nullable=True),
@@ -534,6 +537,8 @@ def upgrade() -> None:
         sa.Column("error", sa.String(), nullable=True),
         sa.Column("tool_calls", sa.JSON(), nullable=False),
         sa.Column("passages", sa.JSON(), nullable=False),
+        sa.Column("skills", sa.JSON(), nullable=True),
+        sa.Column("context_files", sa.JSON(), nullable=True),
         sa.Column("input_tokens", sa.Integer(), nullable=False),
         sa.Column("output_tokens", sa.Integer(), nullable=False),
         sa.Column("cost", sa.BigInteger(), nullable=False),
@@ -544,6 +549,14 @@ def upgrade() -> None:
             ["organisation_id"], ["organisation.id"], name=op.f("fk_run_organisation_id")
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_run")),
+    )
+    op.create_index(
+        op.f("ix_run_agent_id_conversation_id"),
+        "run",
+        ["agent_id", "conversation", "id"],
+        unique=False,
+        sqlite_where=sa.text("conversation IS NOT NULL"),
+        postgresql_where=sa.text("conversation IS NOT NULL"),
     )
     op.create_index(
         op.f("ix_run_agent_id_external_id"),
@@ -564,6 +577,51 @@ def upgrade() -> None:
         sqlite_where=sa.text("standing IS NOT NULL"),
         postgresql_where=sa.text("standing IS NOT NULL"),
     )
+    op.create_index(
+        op.f("ix_run_agent_id_trace_id"),
+        "run",
+        ["agent_id", "trace_id"],
+        unique=False,
+        sqlite_where=sa.text("trace_id IS NOT NULL"),
+        postgresql_where=sa.text("trace_id IS NOT NULL"),
+    )
+    op.create_index(
+        op.f("ix_run_parent_id"),
+        "run",
+        ["parent_id"],
+        unique=False,
+        sqlite_where=sa.text("parent_id IS NOT NULL"),
+        postgresql_where=sa.text("parent_id IS NOT NULL"),
+    )
+    op.create_table(
+        "approval",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("run_id", sa.String(), nullable=False),
+        sa.Column("agent_id", sa.String(), nullable=False),
+        sa.Column("tool", sa.String(), nullable=False),
+        sa.Column("arguments", sa.JSON(), nullable=False),
+        sa.Column("state", sa.String(40), nullable=False),
+        sa.Column("decided_by", sa.String(), nullable=True),
+        sa.Column("decided_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("note", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(["agent_id"], ["agent.id"], name=op.f("fk_approval_agent_id")),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_approval_organisation_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["run.id"], name=op.f("fk_approval_run_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_approval")),
+    )
+    op.create_index(
+        op.f("ix_approval_organisation_id_state_id"),
+        "approval",
+        ["organisation_id", "state", "id"],
+        unique=False,
+    )
+    op.create_index(op.f("ix_approval_run_id"), "approval", ["run_id"], unique=False)
     op.create_table(
         "chunk",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -687,6 +745,42 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_eval_run_parent_id"), "eval_run", ["parent_id"], unique=False)
     op.create_table(
+        "note",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("agent_id", sa.String(), nullable=False),
+        sa.Column("run_id", sa.String(), nullable=False),
+        sa.Column("subject", sa.String(), nullable=False),
+        sa.Column("content", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["agent_id"], ["agent.id"], name=op.f("fk_note_agent_id")),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_note_organisation_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["run.id"], name=op.f("fk_note_run_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_note")),
+    )
+    op.create_index(
+        op.f("ix_note_agent_id_subject_id"), "note", ["agent_id", "subject", "id"], unique=False
+    )
+    op.create_index(op.f("ix_note_run_id"), "note", ["run_id"], unique=False)
+    op.create_table(
+        "open_run",
+        sa.Column("run_id", sa.String(), nullable=False),
+        sa.Column("member_id", sa.String(), nullable=False),
+        sa.Column("key_id", sa.String(), nullable=True),
+        sa.Column("spec", sa.JSON(), nullable=False),
+        sa.Column("remembers", sa.String(), nullable=True),
+        sa.Column("transcript", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["member_id"], ["member.id"], name=op.f("fk_open_run_member_id")),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["run.id"], name=op.f("fk_open_run_run_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("run_id", name=op.f("pk_open_run")),
+    )
+    op.create_table(
         "rating",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("organisation_id", sa.String(), nullable=False),
@@ -702,6 +796,27 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_rating")),
         sa.UniqueConstraint("run_id", "rater", name=op.f("uq_rating_run_id_rater")),
     )
+    op.create_table(
+        "search",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("run_id", sa.String(), nullable=False),
+        sa.Column("agent_id", sa.String(), nullable=False),
+        sa.Column("knowledge", sa.JSON(), nullable=False),
+        sa.Column("query", sa.String(), nullable=False),
+        sa.Column("found", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["agent_id"], ["agent.id"], name=op.f("fk_search_agent_id")),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_search_organisation_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["run.id"], name=op.f("fk_search_run_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_search")),
+    )
+    op.create_index(op.f("ix_search_agent_id_id"), "search", ["agent_id", "id"], unique=False)
+    op.create_index(op.f("ix_search_run_id"), "search", ["run_id"], unique=False)
     op.create_table(
         "source",
         sa.Column("derived_id", sa.String(), nullable=False),
