@@ -20,11 +20,16 @@ class Mutations:
         await info.context.write(sharing.set_visibility, id, visibility)
         return ResourcePayload(resource=await find_node(info, id))
 
-    @mutation("Give a member a grant on a resource, in place of any earlier one. Null removes it.")
+    @mutation("Give a member a grant on a resource, in place of any earlier one.")
     async def resource_grant_set(
-        self, info: Info, id: ID, member: ID, level: GrantLevel | None
+        self, info: Info, id: ID, member: ID, level: GrantLevel
     ) -> ResourcePayload:
         await info.context.write(sharing.set_grant, id, member, level)
+        return ResourcePayload(resource=await find_node(info, id))
+
+    @mutation("Take a member's grant on a resource away.")
+    async def resource_grant_remove(self, info: Info, id: ID, member: ID) -> ResourcePayload:
+        await info.context.write(sharing.set_grant, id, member, None)
         return ResourcePayload(resource=await find_node(info, id))
 
     @mutation("Make another member the owner of a resource.")
