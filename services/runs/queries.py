@@ -7,7 +7,7 @@ from models.agents import Agent
 from models.datasets import Dataset
 from models.runs import Rating, Run, Standing
 from rules.conversation import RunSource, RunStatus, Thumb
-from rules.permissions import Permission
+from rules.permissions import Permission, Reach
 from services.access.policy import permitted_ids, require
 from services.work.paging import Listing
 from services.work.transaction import Tx
@@ -15,14 +15,18 @@ from services.work.transaction import Tx
 
 def readable_runs(tx: Tx) -> ColumnElement[bool]:
     datasets = permitted_ids(tx, Dataset, Permission.VIEW)
-    own = and_(
-        col(Run.asked_by) == tx.caller.member_id,
-        col(Run.agent_id).in_(permitted_ids(tx, Agent, Permission.RUN)),
-    )
     return and_(
-        or_(col(Run.agent_id).in_(permitted_ids(tx, Agent, Permission.RUNS_VIEW)), own),
-        or_(col(Run.dataset_id).is_(None), col(Run.dataset_id).in_(datasets)),
+        _of_agents(tx), or_(col(Run.dataset_id).is_(None), col(Run.dataset_id).in_(datasets))
     )
+
+
+def _of_agents(tx: Tx) -> ColumnElement[bool]:
+    """Who the caller is goes unasked where the role decides, so that subscribers share answers."""
+    viewed = col(Run.agent_id).in_(permitted_ids(tx, Agent, Permission.RUNS_VIEW))
+    if tx.caller.reach(Permission.RUNS_VIEW) is Reach.ALL:
+        return viewed
+    asked = col(Run.agent_id).in_(permitted_ids(tx, Agent, Permission.RUN))
+    return or_(viewed, and_(asked, col(Run.asked_by) == tx.caller.member_id))
 
 
 def list_runs(

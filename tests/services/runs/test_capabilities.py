@@ -12,6 +12,7 @@ from models.spending import Purpose
 from rules.conversation import Question, ToolCall
 from rules.documents.upload import read_upload
 from rules.knowledge import SearchSettings
+from rules.permissions import Visibility
 from rules.spec import Candidate
 from services.knowledge import bases, bodies, documents
 from services.runs import runner
@@ -241,3 +242,34 @@ def test_a_page_is_read_only_on_allowed_domains_on_redirects_too(bot, model_serv
 def test_a_page_on_a_private_address_is_refused_even_if_allowed(bot, model_server):
     model_server.script = calling(("fetch_page", {"url": model_server.url}))
     assert "loopback or private address" in bot(capabilities=FETCH).ask()["output"]
+
+
+def test_only_someone_who_may_use_a_thing_binds_it(api, bot):
+    bot()
+    with api.store.writing(api.caller) as tx:
+        bodies.create_body(tx, Skill, "secret", "", "Hidden.", Visibility.PRIVATE)
+    spec = {"model": "main", "skills": ["secret"]}
+    assert api.as_role("member").refusal("agentCreate", name="a", spec=spec)["code"] == "NOT_FOUND"
+    api.do("agentCreate", name="a", spec=spec)
+
+
+def test_an_app_reads_the_served_spec_with_its_bodies(api, bot, material):
+    override = {"tool": "pay", "name": "refund"}
+    agent = bot(contextFiles=["tone"], tools=[{"name": "pay"}], toolOverrides=[override])
+    api.do("agentDraftUpdate", id=agent.id, revision=1, spec={"instructions": "Unpublished."})
+    selection = "servedSpec { version instructions contextFiles { body } json }"
+    served = api.node(agent.id, "Agent", selection)["servedSpec"]
+    assert (served["version"], served["instructions"]) == (1, "You are bot.")
+    assert served["contextFiles"] == [{"body": "Be warm."}]
+    assert [(t["name"], t["shown_name"]) for t in served["json"]["tools"]] == [("pay", "refund")]
+
+
+def test_an_estimate_covers_tool_steps_and_specialists(api, bot):
+    bot("billing")
+    specs = [{}, {"tools": [{"name": "pay"}]}, {"specialists": ["billing"]}]
+    plain, with_tool, with_specialist = (
+        runner.price(prepared(api, spec={"model": "main", **spec}), Question(input="Hi"), 50)
+        for spec in specs
+    )
+    assert plain.likely < with_tool.likely < with_specialist.likely - plain.likely
+    assert plain.at_most * 10 < with_tool.at_most < with_specialist.at_most
