@@ -37,6 +37,8 @@ def connect(url: str) -> sa.Engine:
 
 
 def _sqlite(address: sa.URL, options: dict[str, Any]) -> sa.Engine:
+    if address.database in (None, "", ":memory:"):
+        raise invalid("The database URL must name a file, which processes can share.")
     engine = sa.create_engine(address, connect_args={"timeout": LOCK_WAIT_SECONDS}, **options)
 
     @sa.event.listens_for(engine, "connect")

@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 from secrets import token_urlsafe
 from typing import Literal
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 import platformdirs
 from pydantic import Field, SecretStr, ValidationError, ValidationInfo, field_validator
@@ -49,6 +49,10 @@ class Settings(BaseSettings):
         schemes = _SCHEMES[str(field.field_name)]
         if url and not url.get_secret_value().startswith(schemes):
             raise ValueError(f"it must start with {' or '.join(schemes)}")
+        try:
+            _ = url and urlsplit(url.get_secret_value()).port
+        except ValueError:  # its message would quote a piece of the password
+            raise ValueError("it cannot be read; percent-encode its password") from None
         return url
 
     def database(self) -> str:
@@ -92,7 +96,9 @@ def from_environment() -> Settings:
     try:
         return Settings()
     except ValidationError as error:
-        raise invalid(f"A REDRAFT_ variable is not valid. {explain(error)}") from None
+        names = rf"\b({'|'.join(Settings.model_fields)})(?=:)"
+        found = re.sub(names, lambda name: f"REDRAFT_{name[0].upper()}", explain(error))
+        raise invalid(f"A setting is not valid. {found}") from None
 
 
 def for_service() -> Settings:

@@ -1,0 +1,36 @@
+import signal
+
+from tests.jobs.evals import is_completed, open_gated_shop, start, state
+from tests.servers import eventually
+
+
+def test_a_killed_workers_job_goes_on_with_only_the_calls_in_flight_repeated(
+    api, servers, model_server
+):
+    dataset, gate = open_gated_shop(api, model_server, cases=10, free=4)
+    run, first = start(api, dataset, concurrency=2), servers.worker()
+    eventually(lambda: len(model_server.requests) == 6)
+
+    first.stop(signal.SIGKILL)
+    gate.set()
+    servers.worker()
+
+    eventually(lambda: is_completed(api, run))
+    assert (state(api, run)["triesDone"], len(model_server.requests)) == (10, 12)
+
+
+def test_a_stopped_worker_keeps_its_calls_in_flight_and_hands_the_job_back(
+    api, servers, model_server
+):
+    dataset, gate = open_gated_shop(api, model_server, cases=10, free=4)
+    run, worker = start(api, dataset, concurrency=2), servers.worker()
+    eventually(lambda: len(model_server.requests) == 6)
+
+    worker.process.terminate()
+    eventually(lambda: "Stopping" in worker.log())
+    gate.set()
+
+    assert worker.process.wait() == 0
+    assert state(api, run)["triesDone"] == len(model_server.requests) < 10
+    api.work()
+    assert is_completed(api, run) and len(model_server.requests) == 10
