@@ -41,8 +41,8 @@ class Store:
         self.hooks = hooks
         self.wake = wake
         self.holder = holder
-        self.secret = settings.secret()
         self.engine = connect(settings.database())
+        self.secret = settings.secret()
         self.embedded = self.engine.dialect.name == "sqlite"
         # Threads queue here, so that only one of each process polls for SQLite's lock.
         self._turn = threading.Lock() if self.embedded else nullcontext()

@@ -5,6 +5,7 @@ from alembic.migration import MigrationContext
 from sqlmodel import select
 
 from models.access import Organisation
+from models.fulltext import is_described
 from models.tables import metadata
 from rules.errors import Refusal
 from services.app import open_store
@@ -15,7 +16,7 @@ from tests.support import Command
 
 def test_the_migrations_make_exactly_the_tables(store):
     with store.engine.connect() as connection:
-        context = MigrationContext.configure(connection)
+        context = MigrationContext.configure(connection, opts={"include_name": is_described})
         assert compare_metadata(context, metadata) == []
 
 
