@@ -61,8 +61,7 @@ class _Server(uvicorn.Server):
     async def main_loop(self) -> None:
         await asyncio.to_thread(self._started)
         await super().main_loop()
-        if hasattr(self._app.state, "relay"):
-            self._app.state.relay.close()
+        self._app.state.relay.close()
 
     async def on_tick(self, counter: int) -> bool:
         return await super().on_tick(counter) or self._stop.is_set()

@@ -71,8 +71,6 @@ def test_stopping_ends_open_streams_instead_of_waiting_for_them(servers, key, ap
     assert '"level": "error"' not in server.log()
 
 
-
-
 def spec_of(api, number):
     profile = {"provider": "openai", "model": "made-up", "inputPrice": "0", "outputPrice": "0"}
     api.do("modelProfileSave", name="other", profile=profile)
@@ -89,7 +87,7 @@ def test_a_subscriber_sees_another_servers_changes_in_order_across_a_redis_resta
 
     def change_and_work():
         for _ in range(3):
-            revision = writer.node(agent, "Agent", "draftRevision")["draftRevision"]
+            revision = writer.node(agent, "Agent", "draft { revision }")["draft"]["revision"]
             spec = spec_of(writer, revision)
             writer.do("agentDraftUpdate", id=agent, revision=revision, spec=spec)
             seen.append(receive()["cursor"])
@@ -112,5 +110,5 @@ def test_a_subscriber_sees_another_servers_changes_in_order_across_a_redis_resta
             change_and_work()
 
     with api.store.reading(None) as tx:
-        logged = events_after(tx, int(before), 100, agent)
+        logged = [each for each in events_after(tx, int(before), 999) if each.topic == agent]
     assert seen == [str(event.sequence) for event in logged] and len(seen) == 9

@@ -10,7 +10,9 @@ def record(message, error=None):
 
 
 def test_a_line_holds_no_secret():
-    said = "postgresql://me:sesame@db/x Bearer sesame /setup?token=sesame&a=1 api_key=sesame hunter2"
+    said = (
+        "postgresql://me:sesame@db/x Bearer sesame /setup?token=sesame&a=1 api_key=sesame hunter2"
+    )
     line = Lines(["hunter2"], as_json=True).format(record(said, ValueError(said)))
 
     assert "sesame" not in line and "hunter2" not in line

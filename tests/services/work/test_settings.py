@@ -31,7 +31,10 @@ def given(monkeypatch, tmp_path):
         ({"database_url": POSTGRESQL, "redis_url": REDIS}, "needs REDRAFT_SECRET_KEY"),
         ({"secret_key": "hunter2"}, "REDRAFT_SECRET_KEY: .*32"),
         ({"redis_url": "hunter2@cache.invalid"}, "REDRAFT_REDIS_URL: .*redis://"),
-        ({"redis_url": "redis://me:hunter2/3@cache.invalid"}, "REDRAFT_REDIS_URL: .*cannot be read"),
+        (
+            {"redis_url": "redis://me:hunter2/3@cache.invalid"},
+            "REDRAFT_REDIS_URL: .*cannot be read",
+        ),
         ({"public_url": "example.com/redraft"}, "REDRAFT_PUBLIC_URL: .*https://"),
     ],
 )

@@ -22,7 +22,7 @@ def test_writers_in_two_processes_lose_no_update_and_leave_no_gap(api, store):
     other.close()
 
     with store.reading(None) as tx:
-        events = events_after(tx, 0, 100, "topic")
+        events = [each for each in events_after(tx, 0, 100) if each.topic == "topic"]
     assert [int(event.subject_id) for event in events] == list(range(1, 41))
     assert events[-1].sequence - events[0].sequence == 39
 
