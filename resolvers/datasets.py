@@ -12,16 +12,16 @@ from rules.values import patched
 from schema.connections import Connection, connect
 from schema.context import Info
 from schema.datasets import (
-    CaseChanges,
     Dataset,
     DatasetPayload,
     DatasetSettingsInput,
     ExportFormat,
     ExportPayload,
+    payload_of,
 )
 from schema.files import FileInput
 from schema.payloads import mutation
-from schema.views import find_node, given, resolved
+from schema.views import given, resolved
 from services.access.policy import named
 from services.datasets import catalogue, files
 
@@ -61,7 +61,7 @@ class Mutations:
         loaded = await asyncio.to_thread(read_cases, file.content(), file.name)
         edited = await info.context.write(files.import_cases, id, loaded.records, file.name)
         edited.notes += loaded.notes
-        return DatasetPayload(dataset=await find_node(info, id), changes=CaseChanges.of(edited))
+        return await payload_of(info, id, edited)
 
     @mutation("Export the cases as a file that imports back unchanged. The audit log records it.")
     async def dataset_export(self, info: Info, id: ID, format: ExportFormat) -> ExportPayload:

@@ -1,23 +1,23 @@
 """A case, in one of its wordings."""
 
+from collections.abc import Awaitable
 from typing import Any, cast
 
 import strawberry
 from strawberry.scalars import JSON
 
-from models.datasets import CaseRevision
+from models import datasets as rows
 from rules.cases import Split
 from schema.context import Info
-from schema.runs import Message
-from schema.views import Node, View, enum, field, node_type, resolved
+from schema.runs import Message, Run, ToolCall
+from schema.views import Node, View, enum, field, find_node, node_type, resolved
 from services.datasets import queries
 
 enum(Split, "Whether the improver may read a case.")
 
 
-@node_type("rev", queries.revisions_by_id)
-@strawberry.type(description="A test question. Its id is that of this wording, and `key` lasts.")
-class Case(Node, View[CaseRevision]):
+@strawberry.interface(description="What cases and their drafts both hold.")
+class CaseFields:
     input: str = field("The question.")
     history: list[Message] = field("The turns before the question.")
     variables: JSON = field("Values for the instructions' variables.")
@@ -27,23 +27,47 @@ class Case(Node, View[CaseRevision]):
     tags: list[str] = field("Results are broken down by these.")
     note: str | None = field("For people.")
     must_pass: bool = field("Whether breaking it rules out a verdict of `BETTER`.")
-
-    def __getattr__(self, name: str) -> Any:
-        return self.row.id if name == "id" else getattr(self.row.content, name)
-
-    @resolved("The `id` of its file, or one made from its question.")
-    async def key(self, info: Info) -> str:
-        return (await info.context.load(queries.cases_by_id, self.row.case_id)).key
-
-    @resolved("Training or held out, in every version.")
-    async def split(self, info: Info) -> Split:
-        return (await info.context.load(queries.cases_by_id, self.row.case_id)).split
+    recording: list[ToolCall] = field("Calls that answer the tools which an eval may not run.")
 
     @resolved("What the answer must satisfy.")
-    def checks(self) -> list[JSON]:
+    def checks(self: Any) -> list[JSON]:
         return [cast(JSON, check.stored()) for check in self.row.content.checks]
 
     @resolved("The tool calls that the agent must make.")
-    def expected_tool_calls(self) -> JSON | None:
+    def expected_tool_calls(self: Any) -> JSON | None:
         expected = self.row.content.expected_tool_calls
         return cast(JSON, expected.stored()) if expected else None
+
+
+@node_type("rev", queries.revisions_by_id)
+@strawberry.type(description="A test question. Its id is that of this wording, and `key` lasts.")
+class Case(Node, CaseFields, View[rows.CaseRevision]):
+    def __getattr__(self, name: str) -> Any:
+        return self.row.id if name == "id" else getattr(self.row.content, name)
+
+    def _lasting(self, info: Info) -> Awaitable[rows.Case]:
+        return info.context.load(queries.cases_by_id, self.row.case_id)
+
+    @resolved("The `id` of its file, or one that Redraft made.")
+    async def key(self, info: Info) -> str:
+        return (await self._lasting(info)).key
+
+    @resolved("Training or held out, in every version.")
+    async def split(self, info: Info) -> Split:
+        return (await self._lasting(info)).split
+
+    @resolved("Whether it stands for the ordinary conversations, which a change must not break.")
+    async def keep_working(self, info: Info) -> bool:
+        return (await self._lasting(info)).keep_working
+
+    @resolved("Whether a person entered, imported, changed or confirmed it.")
+    async def reviewed(self, info: Info) -> bool:
+        return (await self._lasting(info)).reviewed
+
+    @resolved("The conversation that it came from, if the caller may read it.")
+    async def source_run(self, info: Info) -> Run | None:
+        return await find_node(info, (await self._lasting(info)).source_run_id)
+
+    @resolved("Whether this is the wording of the dataset's latest version.")
+    def current(self) -> bool:
+        return self.row.until is None

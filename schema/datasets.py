@@ -18,7 +18,7 @@ from schema.context import Info
 from schema.payloads import Payload, result
 from schema.views import Node, View, extends, field, find_node, node_type, optional, resolved
 from services.access.policy import visible
-from services.datasets import catalogue, editing, queries
+from services.datasets import browsing, catalogue, editing, queries
 
 
 @strawberry.type(description="What holds for all cases of a dataset.")
@@ -59,6 +59,20 @@ class DatasetVersion(View[rows.DatasetVersion]):
     created_at: datetime = field("When.")
 
 
+@strawberry.type(description="The cases of a dataset's latest version.")
+class CaseCounts(View[browsing.CaseCounts]):
+    total: int = field("All of them.")
+    held_out: int = field("Those that are held out. The others are for training.")
+    keep_working: int = field("Those that stand for the ordinary conversations.")
+    unreviewed: int = field("Those that no person has looked at.")
+
+
+@strawberry.type(description="A tag, and how often it is used.")
+class TagCount(View[browsing.TagCount]):
+    name: str = field("The tag.")
+    cases: int = field("The cases that have it.")
+
+
 @node_type("set", lambda tx, ids: visible(tx, rows.Dataset, ids))
 @strawberry.type(description="Test questions for an agent.")
 class Dataset(Node, View[rows.Dataset]):
@@ -74,7 +88,23 @@ class Dataset(Node, View[rows.Dataset]):
     async def agent(self, info: Info) -> Agent | None:
         return await find_node(info, self.row.agent_id)
 
-    @resolved("Its cases in the order of entry, now or in an earlier version.")
+    @resolved("How many cases it has.")
+    async def counts(self, info: Info) -> CaseCounts:
+        return CaseCounts.of(await info.context.load(browsing.counts_by_dataset, self.row.id))
+
+    @resolved("The tags of its cases, the most frequent first.")
+    async def tags(self, info: Info) -> list[TagCount]:
+        found = await info.context.load(browsing.tags_by_dataset, self.row.id)
+        return [TagCount.of(tag) for tag in found]
+
+    @resolved("The share of production that its keep-working cases stand for, if that is known.")
+    async def keep_working_share(self, info: Info) -> float | None:
+        return await info.context.read(queries.keep_working_share, self.row)
+
+    @resolved(
+        "Its cases in the order of entry, now or in an earlier version. `text` is looked for in "
+        "the key, the question, the reference answer and the note, in any letter case."
+    )
     async def cases(
         self,
         info: Info,
@@ -82,11 +112,16 @@ class Dataset(Node, View[rows.Dataset]):
         after: str | None = None,
         split: Split | None = None,
         version: int | None = None,
+        tag: str | None = None,
+        text: str | None = None,
+        reviewed: bool | None = None,
+        keep_working: bool | None = None,
     ) -> Connection[Case]:
+        wanted = browsing.CaseFilter(split, tag, text, reviewed, keep_working)
         return await connect(
             info,
             Case.of,
-            lambda tx: queries.list_cases(tx, self.row.id, split, version),
+            lambda tx: browsing.list_cases(tx, self.row.id, wanted, version),
             first,
             after,
         )
@@ -127,6 +162,13 @@ class CaseChanges(View[editing.Edited]):
 class DatasetPayload(Payload):
     dataset: Dataset | None = result("The dataset.")
     changes: CaseChanges | None = result("What happened to its cases, if they were touched.")
+
+
+async def payload_of(
+    info: Info, dataset_id: str, edited: editing.Edited | None = None
+) -> DatasetPayload:
+    dataset = await find_node(info, dataset_id)
+    return DatasetPayload(dataset=dataset, changes=CaseChanges.maybe(edited))
 
 
 @strawberry.enum(description="The format of an export.")

@@ -8,6 +8,7 @@ from rules.datasets import DatasetSettings
 from rules.errors import ErrorCode, Refusal, invalid
 from rules.permissions import Permission
 from rules.values import patched
+from services.access.audit import audit
 from services.access.policy import find_named, named, permitted, require
 from services.access.resources import create_resource
 from services.agents.drafts import list_agents
@@ -41,6 +42,7 @@ def update_settings(tx: Tx, dataset_id: str, changes: dict[str, Any]) -> Dataset
     if settings != dataset.settings:
         _check_models(tx, settings)
         dataset.settings = settings
+        audit(tx, "dataset.settings_changed", dataset.id)
         tx.emit(dataset.id, "settings.changed")
         tx.announce(DatasetChanged(dataset, "settings"))
     return dataset
@@ -61,6 +63,12 @@ def dataset_for(tx: Tx, agent: Agent, dataset_id: str | None) -> Dataset:
     if dataset.agent_id != agent.id:
         raise invalid(f"The dataset '{dataset.name}' is for another agent.", "dataset")
     return dataset
+
+
+def agent_of(tx: Tx, dataset: Dataset, *needed: Permission) -> Agent:
+    if dataset.agent_id is None:
+        raise invalid(f"The dataset '{dataset.name}' tests a search, and has no agent.", "dataset")
+    return require(tx, Agent, dataset.agent_id, *needed)
 
 
 def _only_dataset(tx: Tx, agent: Agent) -> Dataset:

@@ -12,6 +12,7 @@ from rules import splits
 from rules.cases import CaseContent, Split
 from rules.redaction import redact_json
 from rules.values import digest
+from services.access.audit import audit
 from services.work.transaction import Tx, chunks
 
 
@@ -72,11 +73,13 @@ def entry_of(key: str, content: CaseContent, **standing: Any) -> Entry:
     return Entry(key, content, digest(redacted), splits.input_key(content.input), **standing)
 
 
-def stored_cases(tx: Tx, dataset: Dataset) -> dict[str, Stored]:
-    """Every case that the dataset has ever had, by key."""
+def stored_cases(tx: Tx, dataset: Dataset, keys: list[str] | None = None) -> dict[str, Stored]:
+    """Every case that the dataset has ever had, by key. Only adding cases needs them all."""
     columns: list[Any] = [Case.key, Case.id, Case.split, Case.applied, Case.keep_working]
     columns += [CaseRevision.fingerprint, CaseRevision.input_key, CaseRevision.until]
     query = select(*columns).join(CaseRevision).where(Case.dataset_id == dataset.id)
+    if keys is not None:
+        query = query.where(col(Case.key).in_(keys))
     rows = tx.db.exec(query.order_by(col(CaseRevision.since)))
     return {key: Stored._make([*rest, until is not None]) for key, *rest, until in rows}
 
@@ -187,4 +190,6 @@ def _record_version(tx: Tx, dataset: Dataset, edited: Edited) -> None:
         removed=edited.removed,
         created_by=tx.caller.member_id,
     )
-    tx.emit(dataset.id, "cases.changed", tx.add(version).id)
+    tx.add(version)
+    audit(tx, "cases.changed", dataset.id, f"version {dataset.version}, {edited.describe()}")
+    tx.emit(dataset.id, "cases.changed", version.id)

@@ -63,16 +63,6 @@ def keep_working_share(tx: Tx, dataset: Dataset) -> float | None:
     return (runs - bad) / runs if runs else None
 
 
-def list_cases(
-    tx: Tx, dataset_id: str, split: Split | None = None, version: int | None = None
-) -> Listing[CaseRevision]:
-    dataset = require(tx, Dataset, dataset_id, Permission.VIEW)
-    query = select(CaseRevision).where(in_version(dataset, version))
-    if split:
-        query = query.join(Case).where(Case.split == split)
-    return Listing(query, CaseRevision.case_id, newest_first=False)
-
-
 def list_dataset_versions(tx: Tx, dataset_id: str) -> Listing[DatasetVersion]:
     dataset = require(tx, Dataset, dataset_id, Permission.VIEW)
     query = select(DatasetVersion).where(DatasetVersion.dataset_id == dataset.id)
