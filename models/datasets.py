@@ -13,7 +13,7 @@ class Dataset(Resource, table=True):
 
     id: str = identifier("set")
     agent_id: str | None = reference("agent", default=None, index=True)
-    knowledge_base_id: str | None = Field(default=None, index=True)
+    knowledge_base_id: str | None = reference("knowledge_base", default=None, index=True)
     """Set instead of `agent_id` when the cases test a search."""
     version: int = 0
     settings: DatasetSettings = value(DatasetSettings)

@@ -6,7 +6,7 @@ import strawberry
 from strawberry import ID
 
 from rules.money import to_nanos
-from schema.case_inputs import CaseFieldsInput
+from schema.cases import CaseFieldsInput
 from schema.case_writing import (
     CaseDraft,
     CaseDraftPayload,

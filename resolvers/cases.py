@@ -3,7 +3,7 @@
 import strawberry
 from strawberry import ID
 
-from schema.case_inputs import CaseCreateInput, CaseUpdateInput
+from schema.cases import CaseCreateInput, CaseUpdateInput
 from schema.context import Info
 from schema.datasets import DatasetPayload, payload_of
 from schema.payloads import mutation

@@ -7,6 +7,7 @@ from strawberry import ID
 
 from models import datasets as rows
 from rules.datasets import DatasetSettings
+from rules.errors import invalid
 from rules.files.cases import read_cases
 from rules.values import patched
 from schema.connections import Connection, connect
@@ -41,12 +42,18 @@ class Queries:
 
 @strawberry.type
 class Mutations:
-    @mutation("Create an empty dataset for an agent.")
+    @mutation("Create an empty dataset for an agent, or for the search of a knowledge base.")
     async def dataset_create(
-        self, info: Info, name: str, agent: ID, settings: DatasetSettingsInput | None = None
+        self, info: Info, name: str, agent: ID | None = None, knowledge_base: ID | None = None, settings: DatasetSettingsInput | None = None
     ) -> DatasetPayload:
         parsed = DatasetSettings.parse(patched({}, given(settings) or {}))
-        dataset = await info.context.write(catalogue.create_dataset, name, agent, parsed)
+        if agent and not knowledge_base:
+            dataset = await info.context.write(catalogue.create_dataset, name, agent, parsed)
+        elif knowledge_base and not agent:
+            create = catalogue.create_search_dataset
+            dataset = await info.context.write(create, name, knowledge_base, parsed)
+        else:
+            raise invalid("Give either an agent or a knowledge base.", "agent")
         return DatasetPayload(dataset=Dataset.of(dataset))
 
     @mutation("Change a dataset's settings.")

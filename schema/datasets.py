@@ -15,8 +15,10 @@ from schema.agents import Agent
 from schema.cases import Case
 from schema.connections import Connection, connect
 from schema.context import Info
+from schema.members import Member, maybe_member
 from schema.payloads import Payload, result
-from schema.views import Node, View, extends, field, find_node, node_type, optional, resolved
+from schema.sharing import Resource
+from schema.views import View, extends, field, find_node, node_type, optional, resolved
 from services.access.policy import visible
 from services.datasets import browsing, catalogue, editing, queries
 
@@ -58,6 +60,10 @@ class DatasetVersion(View[rows.DatasetVersion]):
     removed: int = field("Cases removed.")
     created_at: datetime = field("When.")
 
+    @resolved("Who made it.")
+    async def created_by(self, info: Info) -> Member | None:
+        return await maybe_member(info, self.row.created_by)
+
 
 @strawberry.type(description="The cases of a dataset's latest version.")
 class CaseCounts(View[browsing.CaseCounts]):
@@ -74,9 +80,8 @@ class TagCount(View[browsing.TagCount]):
 
 
 @node_type("set", lambda tx, ids: visible(tx, rows.Dataset, ids))
-@strawberry.type(description="Test questions for an agent.")
-class Dataset(Node, View[rows.Dataset]):
-    name: str = field("Unique in the organisation.")
+@strawberry.type(description="Test questions for an agent, or for the search of a knowledge base.")
+class Dataset(Resource, View[rows.Dataset]):
     version: int = field("Grows with each change to its cases.")
     created_at: datetime = field("When it was created.")
 

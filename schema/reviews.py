@@ -14,6 +14,7 @@ from schema.connections import Connection, connect
 from schema.context import Info
 from schema.datasets import Dataset
 from schema.evals import EvalRun
+from schema.members import Member, maybe_member
 from schema.payloads import Payload, result
 from schema.results import CaseResult, Try
 from schema.views import Node, View, enum, extends, field, find_node, node_type, resolved
@@ -39,8 +40,11 @@ class TryInput:
 class HumanGrade(View[rows.HumanGrade]):
     status: TryStatus = field("Passed or failed.")
     note: str | None = field("Why.")
-    graded_by: ID = field("The id of the member.")
     created_at: datetime = field("When it was first given.")
+
+    @resolved("Who gave it.")
+    async def graded_by(self, info: Info) -> Member | None:
+        return await maybe_member(info, self.row.graded_by)
 
 
 @node_type("rvw", queries.review_items_by_id)
@@ -50,8 +54,11 @@ class ReviewItem(Node, View[rows.ReviewItem]):
     state: rows.ReviewState = field("Whether it still waits.")
     note: str | None = field("What the person who settled it found.")
     created_at: datetime = field("When it arrived.")
-    settled_by: ID | None = field("The id of the member who settled it.")
     settled_at: datetime | None = field("When it was settled.")
+
+    @resolved("Who settled it.")
+    async def settled_by(self, info: Info) -> Member | None:
+        return await maybe_member(info, self.row.settled_by)
 
     @resolved("The eval run.")
     async def eval_run(self, info: Info) -> EvalRun | None:

@@ -1,4 +1,4 @@
-"""Commands that move cases and runs in and out."""
+"""Commands that write cases, and move cases and runs in and out."""
 
 from dataclasses import asdict
 from enum import StrEnum
@@ -7,13 +7,14 @@ from typing import Annotated
 
 import typer
 
-from cli.options import AgentName, Json, group
+from cli.options import AgentName, Json, Yes, group
 
 app = typer.Typer()
-datasets = group(app, "dataset", "Import and export test questions.")
+datasets = group(app, "dataset", "Write, review, import and export test questions.")
 runs = group(app, "runs", "Import an agent's conversations.")
 
 DatasetName = Annotated[str, typer.Argument(metavar="NAME", help="The dataset's name.")]
+Keys = Annotated[list[str], typer.Argument(metavar="ID...", help="The ids of the cases.")]
 File = Annotated[Path, typer.Argument(metavar="FILE", help="CSV, JSONL or xlsx.")]
 
 
@@ -29,6 +30,9 @@ def import_dataset(
     agent: Annotated[
         str | None, typer.Option(help="The agent of a new dataset, if there are several.")
     ] = None,
+    knowledge: Annotated[
+        str | None, typer.Option(help="The knowledge base whose search a new dataset tests.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Add a file's cases, all or none, and update those with a known id."""
@@ -41,7 +45,7 @@ def import_dataset(
 
     loaded = read_cases(read_file(file), file.name)
     with session.writing() as tx:
-        dataset = find_or_create(tx, name, agent)
+        dataset = find_or_create(tx, name, agent, knowledge)
         edited = import_cases(tx, dataset.id, loaded.records, file.name)
     edited.notes += loaded.notes
     show_notes(edited.notes)
@@ -66,6 +70,69 @@ def export_dataset(
         content = export_cases(tx, named(tx, Dataset, name).id, form.value)
     document = {"dataset": name, "format": form, "content": content}
     finish(as_json, document, lambda: typer.echo(content.encode(), nl=False))
+
+
+@datasets.command("generate")
+def generate_dataset(
+    agent: AgentName,
+    name: Annotated[str | None, typer.Option(help="By default AGENT-questions.")] = None,
+    rated_down: Annotated[int, typer.Option(help="The most cases from complaints.")] = 40,
+    keep_working: Annotated[int, typer.Option(help="The most cases from ordinary runs.")] = 40,
+    topic: Annotated[
+        list[str] | None, typer.Option(help="Write five questions about it. Can be repeated.")
+    ] = None,
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Write a first dataset from an agent's conversations."""
+    from cli.datasets import generate
+    from cli.output import finish, out
+    from services.datasets.writing_plan import Wish
+
+    wish = {"rated_down": rated_down, "keep_working": keep_working, "topics": topic or ()}
+    result = generate(agent, name, Wish.parse(wish), yes)
+    advice = f"Look through them with `redraft dataset show {result['dataset']} --unreviewed`."
+    finish(as_json, result, lambda: out.say(f"{result['summary']}\n{advice}"))
+
+
+@datasets.command("show")
+def show_dataset(
+    name: DatasetName,
+    unreviewed: Annotated[
+        bool, typer.Option("--unreviewed", help="Only those that no person has looked at.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Print the cases, with what each answer must satisfy."""
+    from cli import session
+    from cli.datasets import describe_case, show_cases
+    from cli.output import finish
+    from models.datasets import Dataset
+    from services.access.policy import named
+    from services.datasets.queries import each_case
+
+    with session.reading() as tx:
+        every = each_case(tx, named(tx, Dataset, name))
+        cases = [describe_case(*each) for each in every if not (unreviewed and each[0].reviewed)]
+    finish(as_json, {"dataset": name, "cases": cases}, lambda: show_cases(cases))
+
+
+@datasets.command("confirm")
+def confirm_cases(name: DatasetName, keys: Keys, as_json: Json = False) -> None:
+    """Say that unreviewed cases are right as they are."""
+    from cli.datasets import decide
+    from services.datasets import forms
+
+    decide(forms.confirm_cases, "confirmed", name, keys, as_json)
+
+
+@datasets.command("remove")
+def remove_cases(name: DatasetName, keys: Keys, as_json: Json = False) -> None:
+    """Remove cases. Earlier versions keep them."""
+    from cli.datasets import decide
+    from services.datasets import forms
+
+    decide(forms.remove_cases, "removed", name, keys, as_json)
 
 
 @runs.command("import")

@@ -1,9 +1,7 @@
 """Reads any table of records: all of its rows, or none and the reasons."""
 
-import gc
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Any, Generic, TypeVar
@@ -43,19 +41,6 @@ class _Reading:
     bad_rows: int = 0
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Records hold no cycles, and searching them for some takes a third of the time."""
-    if running := gc.isenabled():
-        gc.disable()
-    try:
-        yield
-    finally:
-        if running:
-            gc.enable()
-
-
-@_collector_paused()
 def read_table(
     data: bytes, filename: str, columns: Columns, build: Callable[[dict[str, Any]], R]
 ) -> Loaded[R]:

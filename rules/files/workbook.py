@@ -1,7 +1,6 @@
 """Rows of an xlsx workbook."""
 
 import io
-import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -19,13 +18,13 @@ from rules.files.columns import (
     rows_under_header,
     widest_line,
 )
+from rules.files.sheet_size import cells_spanned
 from rules.files.text import check_size, listed, shown
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
 
 MAX_CELLS = 50_000_000
-_FILLED_CELL = re.compile(rb"""[<:]c\s[^<>]*?\br=["']([A-Z]{1,7})(\d{1,10})["'][^<>]*(?<!/)>""")
 _EXACT_BELOW = 10**15
 _DIGITS_LOST = (
     "a spreadsheet keeps only 15 digits of a number; format the column as text and enter it again"
@@ -49,6 +48,8 @@ def _sheets(data: bytes, filename: str) -> "list[CalamineSheet]":
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
+        if not data.startswith(b"PK"):
+            raise zipfile.BadZipFile
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             check_size(sum(part.file_size for part in archive.infolist()), f"Unpacked, {filename}")
             _check_area(archive, filename)
@@ -56,30 +57,18 @@ def _sheets(data: bytes, filename: str) -> "list[CalamineSheet]":
         names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
         return [sheet for sheet in sheets if sheet.height]
-    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
+    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, ValueError):
         raise invalid(
             f"{filename} cannot be read as a workbook. Save it again as .xlsx, without a password."
         ) from None
 
 
 def _check_area(archive: zipfile.ZipFile, filename: str) -> None:
-    """The library allocates each sheet as a full rectangle, and ends the process if it cannot."""
-    area = 0
-    for part in archive.namelist():
-        columns, height = set(), 0
-        for cell in _FILLED_CELL.finditer(archive.read(part)):
-            columns.add(cell[1])
-            height = max(height, int(cell[2]))
-        area += height * max(map(_column_number, columns), default=0)
-    if area > MAX_CELLS:
+    if cells_spanned(archive) > MAX_CELLS:
         raise invalid(
             f"The sheets of {filename} span more than {MAX_CELLS:,} cells. "
             "Delete stray cells far below or beside the table, or save it as CSV."
         )
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(letters[::-1]))
 
 
 def _lines(sheet: "CalamineSheet") -> Iterator[Line]:

@@ -2,10 +2,13 @@
 
 from typing import Any
 
+from sqlmodel import or_, select
+
 from models.agents import Agent
 from models.datasets import Dataset
+from models.knowledge import KnowledgeBase
 from rules.datasets import DatasetSettings
-from rules.errors import ErrorCode, Refusal, invalid
+from rules.errors import ErrorCode, Refusal, conflict, invalid
 from rules.permissions import Permission
 from rules.values import patched
 from services.access.audit import audit
@@ -13,6 +16,7 @@ from services.access.policy import find_named, named, permitted, require
 from services.access.resources import create_resource
 from services.agents.drafts import list_agents
 from services.datasets.editing import DatasetChanged
+from services.knowledge.changes import MaterialDeleting
 from services.spending.profiles import profile_named
 from services.work.paging import Listing
 from services.work.transaction import Tx
@@ -26,11 +30,37 @@ def create_dataset(tx: Tx, name: str, agent_id: str, settings: DatasetSettings) 
     return dataset
 
 
-def find_or_create(tx: Tx, name: str, agent_name: str | None) -> Dataset:
-    """A new dataset tests the named agent, or else the only one that there is."""
+def create_search_dataset(
+    tx: Tx, name: str, knowledge_base_id: str, settings: DatasetSettings
+) -> Dataset:
+    """Its cases test what a knowledge base's search finds."""
+    base = require(tx, KnowledgeBase, knowledge_base_id, Permission.VIEW)
+    _check_models(tx, settings)
+    dataset = create_resource(tx, Dataset, name, knowledge_base_id=base.id, settings=settings)
+    tx.emit(base.id, "dataset.created", dataset.id)
+    return dataset
+
+
+def keep_tested_base(tx: Tx, deleting: MaterialDeleting) -> None:
+    testing = select(Dataset.id).where(Dataset.knowledge_base_id == deleting.resource.id)
+    if tx.db.exec(testing).first():
+        raise conflict(f"A dataset tests '{deleting.resource.name}', so it cannot be deleted.")
+
+
+def find_or_create(tx: Tx, name: str, agent_name: str | None, base_name: str | None) -> Dataset:
+    """A new dataset tests what is named, or else the only agent that there is."""
+    if agent_name and base_name:
+        raise invalid("A dataset tests an agent or a knowledge base, and not both.")
+    base = named(tx, KnowledgeBase, base_name) if base_name else None
+    agent = named(tx, Agent, agent_name) if agent_name else None
     if found := find_named(tx, Dataset, name):
+        tested = base or agent
+        if tested and tested.id not in (found.agent_id, found.knowledge_base_id):
+            raise conflict(f"The dataset '{name}' exists, and does not test '{tested.name}'.")
         return found
-    agents = [named(tx, Agent, agent_name)] if agent_name else list_agents(tx).page(tx, 2).items
+    if base:
+        return create_search_dataset(tx, name, base.id, DatasetSettings())
+    agents = [agent] if agent else list_agents(tx).page(tx, 2).items
     if len(agents) != 1:
         raise invalid(f"There is no dataset '{name}'. To create it, name its agent with --agent.")
     return create_dataset(tx, name, agents[0].id, DatasetSettings())
@@ -48,10 +78,13 @@ def update_settings(tx: Tx, dataset_id: str, changes: dict[str, Any]) -> Dataset
     return dataset
 
 
-def list_datasets(tx: Tx, agent_id: str | None = None) -> Listing[Dataset]:
+def list_datasets(tx: Tx, tested_id: str | None = None) -> Listing[Dataset]:
+    """All, or those of one agent or knowledge base."""
     query = permitted(tx, Dataset, Permission.VIEW)
-    if agent_id is not None:
-        query = query.where(Dataset.agent_id == agent_id)
+    if tested_id is not None:
+        query = query.where(
+            or_(Dataset.agent_id == tested_id, Dataset.knowledge_base_id == tested_id)
+        )
     return Listing(query, Dataset.name, newest_first=False)
 
 

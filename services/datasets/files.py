@@ -85,9 +85,10 @@ def entries_of(records: Sequence[CaseRecord]) -> list[Entry]:
 
 def _own_prefix(stored: dict[str, Stored], entries: list[Entry], stem: str) -> str:
     """Tell a file that edits these cases from one that merely numbers its own the same way."""
+    numbered = [entry for entry in entries if entry.key[-1].isdigit()]
     prefix, attempts = "", count(1)
     while True:
-        shared = [(stored[prefix + e.key], e) for e in entries if prefix + e.key in stored]
+        shared = [(stored[prefix + e.key], e) for e in numbered if prefix + e.key in stored]
         agreeing = sum(case.input_key == entry.input_key for case, entry in shared)
         if 2 * agreeing >= len(shared):
             return prefix

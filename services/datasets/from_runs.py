@@ -58,6 +58,8 @@ def _content(run: Run, ratings: list[Rating], keep_working: bool) -> CaseContent
     completed = run.status is RunStatus.COMPLETED
     bad = bool(complaints) or not completed
     good = not bad and (keep_working or bool(ratings))
+    if bad and keep_working:
+        raise invalid("A run that failed or was rated down cannot keep working.", "keep_working")
     tag = WENT_WRONG if bad else KEEP_WORKING if keep_working else RATED_UP
     fields = {
         "input": run.input,

@@ -63,3 +63,40 @@ def test_a_damaged_workbook_is_refused():
 def test_a_stray_cell_far_from_the_table_is_refused_before_it_fills_the_memory():
     with pytest.raises(Refusal, match="span more than 50,000,000 cells"):
         read_cases(workbook(Cases={"A1": "input", "A2": "q", "CA1048576": "x"}), "cases.xlsx")
+
+
+def rewritten(**parts):
+    """A workbook with the sheet Cases, some of whose parts are replaced or added."""
+    out = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(workbook(Cases={}))) as plain, zipfile.ZipFile(out, "w") as new:
+        for name, content in ({name: plain.read(name) for name in plain.namelist()} | parts).items():
+            new.writestr(name, content)
+    return out.getvalue()
+
+
+def with_rows(rows):
+    sheet = f"<worksheet><sheetData>{rows}</sheetData></worksheet>"
+    return rewritten(**{"xl/worksheets/Cases.xml": sheet})
+
+
+ONE = "<c><v>1</v></c>"
+
+
+def test_cells_without_addresses_are_read():
+    rows = "".join(f'<row><c t="inlineStr"><is><t>{t}</t></is></c></row>' for t in ("input", "q"))
+    assert read_cases(with_rows(rows), "cases.xlsx").records[0].content.input == "q"
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        with_rows(f'<row>{ONE * 100}</row><row r="1000000">{ONE}</row>'),
+        with_rows(f"<row>{'<c/>' * 9000}{ONE}</row>{'<row/>' * 9000}<row>{ONE}</row>"),
+        with_rows(f"<row>{ONE}<c x='>' r = 'zz1000000'><v>1</v></c></row>"),
+        rewritten(**{"xl/sharedStrings.xml": '<sst uniqueCount="60000000"/>'}),
+    ],
+    ids=["far row", "empty cells and rows", "unusual spelling", "declared texts"],
+)
+def test_a_far_cell_is_refused_however_it_is_written(data):
+    with pytest.raises(Refusal, match="span more than"):
+        read_cases(data, "cases.xlsx")
