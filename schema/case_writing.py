@@ -6,6 +6,7 @@ from typing import Any
 
 import strawberry
 
+import schema.evals  # noqa: F401 - it describes `WorkStatus`, which must come before any use
 from models import case_drafts as rows
 from models.agents import Agent as AgentRow
 from models.datasets import Dataset as DatasetRow

@@ -477,6 +477,9 @@ def upgrade() -> None:
         sa.Column("applied", sa.String(), nullable=True),
         sa.ForeignKeyConstraint(["agent_id"], ["agent.id"], name=op.f("fk_dataset_agent_id")),
         sa.ForeignKeyConstraint(
+            ["knowledge_base_id"], ["knowledge_base.id"], name=op.f("fk_dataset_knowledge_base_id")
+        ),
+        sa.ForeignKeyConstraint(
             ["organisation_id"], ["organisation.id"], name=op.f("fk_dataset_organisation_id")
         ),
         sa.ForeignKeyConstraint(["owner_id"], ["member.id"], name=op.f("fk_dataset_owner_id")),
@@ -622,6 +625,41 @@ def upgrade() -> None:
         unique=False,
     )
     op.create_index(op.f("ix_approval_run_id"), "approval", ["run_id"], unique=False)
+    op.create_table(
+        "case_writing",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("dataset_id", sa.String(), nullable=False),
+        sa.Column("agent_id", sa.String(), nullable=False),
+        sa.Column("requested_by", sa.String(), nullable=False),
+        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("guidance", sa.String(), nullable=False),
+        sa.Column("about", sa.String(), nullable=False),
+        sa.Column("topics", sa.JSON(), nullable=False),
+        sa.Column("per_topic", sa.Integer(), nullable=False),
+        sa.Column("at_once", sa.Boolean(), nullable=False),
+        sa.Column("status", sa.String(40), nullable=False),
+        sa.Column("reason", sa.String(), nullable=True),
+        sa.Column("planned", sa.Integer(), nullable=False),
+        sa.Column("written", sa.Integer(), nullable=False),
+        sa.Column("summary", sa.String(), nullable=True),
+        sa.Column("finished_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(["agent_id"], ["agent.id"], name=op.f("fk_case_writing_agent_id")),
+        sa.ForeignKeyConstraint(
+            ["dataset_id"], ["dataset.id"], name=op.f("fk_case_writing_dataset_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_case_writing_organisation_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["requested_by"], ["member.id"], name=op.f("fk_case_writing_requested_by")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_case_writing")),
+    )
+    op.create_index(
+        op.f("ix_case_writing_dataset_id"), "case_writing", ["dataset_id"], unique=False
+    )
     op.create_table(
         "chunk",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -829,6 +867,38 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("derived_id", "run_id", name=op.f("pk_source")),
     )
     op.create_index(op.f("ix_source_run_id"), "source", ["run_id"], unique=False)
+    op.create_table(
+        "case_draft",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("dataset_id", sa.String(), nullable=False),
+        sa.Column("writing_id", sa.String(), nullable=False),
+        sa.Column("source_run_id", sa.String(), nullable=True),
+        sa.Column("keep_working", sa.Boolean(), nullable=False),
+        sa.Column("content", sa.JSON(), nullable=False),
+        sa.Column("state", sa.String(40), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["dataset_id"], ["dataset.id"], name=op.f("fk_case_draft_dataset_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_case_draft_organisation_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["writing_id"], ["case_writing.id"], name=op.f("fk_case_draft_writing_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_case_draft")),
+    )
+    op.create_index(
+        op.f("ix_case_draft_dataset_id_state_id"),
+        "case_draft",
+        ["dataset_id", "state", "id"],
+        unique=False,
+    )
+    op.create_index(
+        op.f("ix_case_draft_source_run_id"), "case_draft", ["source_run_id"], unique=False
+    )
+    op.create_index(op.f("ix_case_draft_writing_id"), "case_draft", ["writing_id"], unique=False)
     op.create_table(
         "case_revision",
         sa.Column("id", sa.String(), nullable=False),
