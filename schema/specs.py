@@ -3,6 +3,7 @@
 import asyncio
 
 import strawberry
+from strawberry import Parent
 from strawberry.scalars import JSON
 
 from rules import spec, tools
@@ -86,20 +87,23 @@ class Spec(View[spec.Spec]):
     mcp_servers: list[McpBinding] = field("The MCP servers whose tools it may use.")
     endpoint: str | None = field("The endpoint that answers, for an agent in the user's own code.")
 
-    @resolved("Other names and descriptions for tools.")
-    def tool_overrides(self) -> list[ToolOverride]:
-        return [ToolOverride(tool=key, **dict(x)) for key, x in self.row.tool_overrides.items()]
+    @resolved("Other names and descriptions for tools.", name="toolOverrides")
+    @staticmethod
+    def listed_overrides(root: Parent[spec.Spec]) -> list[ToolOverride]:
+        return [ToolOverride(tool=key, **dict(x)) for key, x in root.tool_overrides.items()]
 
     @resolved("Every tool that the model gets, with MCP servers' tools as they were last listed.")
-    async def offered_tools(self, info: Info) -> list[OfferedTool]:
-        names = [binding.name for binding in self.row.mcp_servers]
+    @staticmethod
+    async def offered_tools(root: Parent[spec.Spec], info: Info) -> list[OfferedTool]:
+        names = [binding.name for binding in root.mcp_servers]
         found = await asyncio.gather(*(info.context.find(listings_by_name, x) for x in names))
         listings = {name: listed or () for name, listed in zip(names, found, strict=True)}
-        return [OfferedTool.of(tool) for tool in tools.tools_of(self.row, listings)]
+        return [OfferedTool.of(tool) for tool in tools.tools_of(root, listings)]
 
     @resolved("The same spec with the keys of a project file, without defaults.")
-    def json(self) -> JSON:
-        return JSON(self.row.stored())
+    @staticmethod
+    def json(root: Parent[spec.Spec]) -> JSON:
+        return JSON(root.stored())
 
 
 @strawberry.input(description="A field that is left out stays, null resets it, a list replaces.")

@@ -273,3 +273,15 @@ def test_an_estimate_covers_tool_steps_and_specialists(api, bot):
     )
     assert plain.likely < with_tool.likely < with_specialist.likely - plain.likely
     assert plain.at_most * 10 < with_tool.at_most < with_specialist.at_most
+
+
+def test_a_spec_reads_back_as_it_was_written_and_null_turns_a_capability_off(api, bot):
+    override = {"tool": "forget", "name": "drop", "description": None}
+    agent = bot(toolOverrides=[override], capabilities={"memory": {}, "compaction": {}})
+    api.do("agentDraftUpdate", id=agent.id, revision=1, spec={"capabilities": {"memory": None}})
+    spec = "spec { json toolOverrides { tool name description } offeredTools { shownName } }"
+    read = api.node(agent.id, "Agent", f"draft {{ {spec} }} latestVersion {{ {spec} }}")
+    draft, published = read["draft"]["spec"], read["latestVersion"]["spec"]
+    assert draft["toolOverrides"] == published["toolOverrides"] == [override]
+    assert draft["json"]["capabilities"] == {"compaction": {}}
+    assert published["offeredTools"] == [{"shownName": "remember"}, {"shownName": "drop"}]
