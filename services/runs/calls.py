@@ -3,10 +3,10 @@
 import asyncio
 import contextlib
 import json
+import math
 import time
-from collections import Counter
 from collections.abc import Awaitable, Callable
-from typing import Any, NoReturn
+from typing import Any
 
 from llm.messages import Reply, ToolRequest
 from models.columns import new_id
@@ -50,9 +50,9 @@ async def resolve(run: Answering, step: Step, execute: Execute) -> bool:
     )
     for batch in [[call] for call in ready] if in_order or not ready else [ready]:
         await _carry_out(run, batch, execute)
+    _shorten(step)
     if any(call.outcome is CallOutcome.PENDING for call in step.calls):
         return False
-    _shorten(step)
     await run.save()
     return True
 
@@ -71,16 +71,19 @@ def _call_of(tool: Tool | None, request: ToolRequest) -> Call:
 
 
 def _parsed(text: str) -> dict[str, Any]:
-    def refuse(constant: str) -> NoReturn:
-        raise ValueError(f"{constant} is not a JSON value")
-
     try:
-        arguments = json.loads(text.strip() or "{}", parse_constant=refuse)
+        arguments = json.loads(text.strip() or "{}", parse_constant=_finite, parse_float=_finite)
     except (ValueError, RecursionError) as error:
         raise ToolFailure(f"The arguments are not JSON: {clipped(str(error))}") from None
     if not isinstance(arguments, dict) or _too_deep(arguments, MAX_NESTING):
         raise ToolFailure(f"The arguments must be one JSON object, at most {MAX_NESTING} deep.")
     return dict(storable_json(arguments))
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError(f"{text} is not a finite number")
+    return number
 
 
 def _too_deep(value: Any, levels: int) -> bool:
@@ -129,12 +132,9 @@ def _replay(run: Answering, recording: tuple[ToolCall, ...], tool: Tool, call: C
     if not results:
         call.end(CallOutcome.UNRECORDED, _NOT_WRITTEN if tool.writes else _NOT_READ)
         return
-    earlier = Counter(
-        other.outcome
-        for _, other in run.transcript.calls()
-        if (other.name, other.arguments) == (call.name, call.arguments)
-    )
-    call.end(CallOutcome.REPLAYED, results[min(earlier[CallOutcome.REPLAYED], len(results) - 1)])
+    repeat = (call.name, call.arguments, CallOutcome.REPLAYED)
+    earlier = sum((c.name, c.arguments, c.outcome) == repeat for _, c in run.transcript.calls())
+    call.end(CallOutcome.REPLAYED, results[min(earlier, len(results) - 1)])
 
 
 async def _carry_out(run: Answering, batch: list[Call], execute: Execute) -> None:

@@ -4,6 +4,7 @@ import pytest
 
 from services.app import open_store
 from services.runs import memory, tools
+from services.runs.approvals import RunParked
 from tests.chatting import Bot, calling, offered, results_of
 from tests.scripted.server import Fail, Say, system_of
 from tests.support import Api
@@ -48,6 +49,7 @@ def test_a_member_reads_their_own_runs_and_no_others(api, bot):
     [
         (("ticket", '{"id": '), "not JSON"),
         (("ticket", '{"id": NaN}'), "not JSON"),
+        (("ticket", '{"id": 1e999}'), "not a finite number"),
         (("ticket", "[1]"), "one JSON object"),
         (("ticket", '{"id":' + "[" * 200 + "]" * 200 + "}"), "at most 50 deep"),
         (("ticket", {"id": "seven"}), "does not fit"),
@@ -156,3 +158,27 @@ def test_a_providers_failure_fails_the_run(bot, model_server, status):
     run = bot().ask()
     assert run["status"] == "FAILED"
     assert f"Scripted failure {status}" in run["error"]
+
+
+def test_a_long_result_is_shortened_visibly_and_odd_characters_are_stored(api, bot, model_server):
+    agent = bot(tools=APP_TOOLS)
+    model_server.script = calling(("ticket", '{"id": 1, "note": "\\u0000\\ud800"}'))
+    run = agent.ask()
+    results = [{"call": run["requestedCalls"][0]["id"], "result": "\x00" + "x" * 300_000}]
+    api.do("runToolResultsSubmit", id=run["id"], results=results)
+    output = agent.outcome(run["id"])["output"]
+    assert len(output) < 201_000
+    assert output.endswith("the result is too long.]")
+
+
+def test_parking_is_announced_once_with_every_waiting_call(api, bot, model_server):
+    heard = []
+    api.store.hooks[RunParked] = [lambda tx, parked: heard.append(len(parked.approvals))]
+    agent = bot(**GUARDED_MEMORY)
+    model_server.script = calling(REMEMBER, ("remember", {"note": "Has a cat"}))
+    run = agent.ask()
+    api.do("approvalDecide", id=run["approvals"][0]["id"], approve=True)
+    run = agent.outcome(run["id"])
+    assert run["status"] == "AWAITING_APPROVAL"
+    assert agent.decide(run)["output"] == "Noted. | Noted."
+    assert heard == [2]
