@@ -10,9 +10,12 @@ from services.work.transaction import Tx
 from tests.access.calls import Call, aimed_at_private, ask, ghosts, leaks, leaves
 from tests.access.documents import SCHEMA, operation, reachable
 from tests.access.walk import Walk
+from tests.access.replay import replay
+from tests.web.serving import serving
 from tests.access.world import ID, OPEN, PRIVATE, VARIES, World, rows_of
 
-QUERY, MUTATION = SCHEMA.query_type, SCHEMA.mutation_type
+QUERY, MUTATION, SUBSCRIPTION = SCHEMA.query_type, SCHEMA.mutation_type, SCHEMA.subscription_type
+FEEDS = set(SUBSCRIPTION.fields)
 READ_ONLY = ("viewer", "view-only key")
 
 
@@ -34,12 +37,15 @@ def queries(walk):
     return [call for name in QUERY.fields for call in walk.root_calls(QUERY, name)]
 
 
+def with_private_twins(world, calls):
+    return [*calls, *(twin for call in calls for twin in aimed_at_private(world, call))]
+
+
 def test_no_query_shows_what_its_caller_may_not_see(world):
     world.add_private_side()
     walk = Walk(world)
     roots = queries(walk)
-    calls = [*roots, *(each for call in roots for each in aimed_at_private(world, call))]
-    calls += walk.node_calls()
+    calls = [*with_private_twins(world, roots), *walk.node_calls()]
 
     uncalled = set(QUERY.fields) - {call.name for call in roots}
     findings = [("owner", f"no arguments fit {name}") for name in uncalled]
@@ -115,6 +121,28 @@ def test_every_query_consults_the_callers_rights(world, monkeypatch):
     report(("viewer", f"{name} has no access rule") for name in set(QUERY.fields) - checked - OPEN)
 
 
+def test_no_subscription_shows_what_its_caller_may_not_see(world):
+    world.add_private_side()
+    walk = Walk(world)
+    with serving(world.api) as live:
+
+        def probe(call):
+            return replay(live, world["owner"], [call])[call].codes
+
+        fitting = [call for name in FEEDS for call in walk.root_calls(SUBSCRIPTION, name, probe)]
+        calls = with_private_twins(world, fitting)
+        findings = [("owner", f"no arguments fit {name}") for name in FEEDS - {c.name for c in calls}]
+        for actor in world.actors.values():
+            for call, answer in replay(live, actor, calls).items():
+                findings += [(actor.name, each) for each in leaks(world, actor, call, answer)]
+                findings += [(actor.name, f"{call.name} crashes at {at}") for at in answer.crashes]
+                if ghosts(world, actor, call) and (answer.data or answer.codes != {"NOT_FOUND"}):
+                    findings.append((actor.name, f"{call.name} takes a hidden id"))
+                if actor.name == "owner" and "after" in call.variables and not answer.data:
+                    findings.append((actor.name, f"no seed makes an event of {call.name}"))
+    report(findings)
+
+
 def test_no_mutation_changes_or_shows_what_its_caller_may_not(world, monkeypatch):
     world.add_private_side()
     with world.api.store.reading(None) as tx:
@@ -137,7 +165,7 @@ def test_no_mutation_changes_or_shows_what_its_caller_may_not(world, monkeypatch
         refusals = {code for call in shared for code in ask(world["view-only key"], call).codes}
         if name not in OPEN and refusals.isdisjoint({"FORBIDDEN", "NOT_FOUND"}):
             findings.append(("view-only key", f"{name} has no access rule, or no seed calls it"))
-        for call in (*shared, *(each for call in shared for each in aimed_at_private(world, call))):
+        for call in with_private_twins(world, shared):
             for actor in suspects(world, call):
                 findings += [(actor.name, each) for each in wrongs(world, actor, call, attempt)]
     report(findings)

@@ -33,6 +33,8 @@ class Walk:
         calls = [self.call(root, name, arguments) for arguments in given[:2]]
         probe = probe or (lambda call: ask(self.world["owner"], call).codes)
         for arguments in variants(root.fields[name].args):
+            if root is SCHEMA.subscription_type and "after" in root.fields[name].args:
+                arguments = arguments | {"after": "0"}
             if root is SCHEMA.query_type and "name" in arguments:
                 guesses = (arguments | {"name": each} for each in self.world.names[SHARED])
             else:

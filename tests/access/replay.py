@@ -1,0 +1,41 @@
+"""Subscriptions over a real WebSocket, from the start of the event log."""
+
+import json
+from collections import defaultdict
+
+from tests.access.calls import Answer
+from tests.web.sockets import connected
+
+QUIET_SECONDS = 0.5
+PATIENCE_SECONDS = 20
+
+
+def replay(live, actor, calls):
+    """What each subscription delivers until the socket is quiet."""
+    payloads = defaultdict(list)
+    # The owner must get events, so is waited for. Others may rightly get none.
+    awaited = {str(n) for n, call in enumerate(calls) if actor.name == "owner" and "after" in call.variables}
+    with connected(live, actor.key) as socket:
+        for number, call in enumerate(calls):
+            socket.subscribe(call.document, name=str(number), **json.loads(call.variables))
+        while message := _next(socket, PATIENCE_SECONDS if awaited else QUIET_SECONDS):
+            awaited.discard(message.get("id"))
+            if payload := message.get("payload"):
+                whole = {"errors": payload} if message["type"] == "error" else payload
+                payloads[message["id"]].append(whole)
+    return {call: _answer(payloads[str(number)]) for number, call in enumerate(calls)}
+
+
+def _next(socket, seconds):
+    try:
+        return json.loads(socket.raw.recv(timeout=seconds))
+    except TimeoutError:
+        return None
+
+
+def _answer(payloads):
+    errors = [error for payload in payloads for error in payload.get("errors", ())]
+    coded = [(error["extensions"]["code"], error["message"]) for error in errors]
+    refusals = [each for each in coded if each[0] in ("NOT_FOUND", "FORBIDDEN", "INVALID")]
+    crashes = [str(each) for each in coded if each not in refusals]
+    return Answer([each["data"] for each in payloads if each.get("data")], refusals, crashes)
