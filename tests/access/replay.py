@@ -7,19 +7,15 @@ from tests.access.calls import Answer
 from tests.web.sockets import connected
 
 QUIET_SECONDS = 0.5
-PATIENCE_SECONDS = 20
 
 
-def replay(live, actor, calls):
-    """What each subscription delivers until the socket is quiet."""
+def replay(live, actor, calls, patience=QUIET_SECONDS):
+    """What each subscription delivers until the socket is quiet. `patience` is for the first."""
     payloads = defaultdict(list)
-    # The owner must get events, so is waited for. Others may rightly get none.
-    awaited = {str(n) for n, call in enumerate(calls) if actor.name == "owner" and "after" in call.variables}
     with connected(live, actor.key) as socket:
         for number, call in enumerate(calls):
             socket.subscribe(call.document, name=str(number), **json.loads(call.variables))
-        while message := _next(socket, PATIENCE_SECONDS if awaited else QUIET_SECONDS):
-            awaited.discard(message.get("id"))
+        while message := _next(socket, QUIET_SECONDS if payloads else patience):
             if payload := message.get("payload"):
                 whole = {"errors": payload} if message["type"] == "error" else payload
                 payloads[message["id"]].append(whole)

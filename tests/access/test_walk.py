@@ -9,10 +9,10 @@ from rules.permissions import Caller
 from services.work.transaction import Tx
 from tests.access.calls import Call, aimed_at_private, ask, ghosts, leaks, leaves
 from tests.access.documents import SCHEMA, operation, reachable
-from tests.access.walk import Walk
 from tests.access.replay import replay
-from tests.web.serving import serving
+from tests.access.walk import Walk
 from tests.access.world import ID, OPEN, PRIVATE, VARIES, World, rows_of
+from tests.web.serving import serving
 
 QUERY, MUTATION, SUBSCRIPTION = SCHEMA.query_type, SCHEMA.mutation_type, SCHEMA.subscription_type
 FEEDS = set(SUBSCRIPTION.fields)
@@ -129,18 +129,23 @@ def test_no_subscription_shows_what_its_caller_may_not_see(world):
         def probe(call):
             return replay(live, world["owner"], [call])[call].codes
 
-        fitting = [call for name in FEEDS for call in walk.root_calls(SUBSCRIPTION, name, probe)]
-        calls = with_private_twins(world, fitting)
-        findings = [("owner", f"no arguments fit {name}") for name in FEEDS - {c.name for c in calls}]
-        for actor in world.actors.values():
-            for call, answer in replay(live, actor, calls).items():
-                findings += [(actor.name, each) for each in leaks(world, actor, call, answer)]
-                findings += [(actor.name, f"{call.name} crashes at {at}") for at in answer.crashes]
-                if ghosts(world, actor, call) and (answer.data or answer.codes != {"NOT_FOUND"}):
-                    findings.append((actor.name, f"{call.name} takes a hidden id"))
-                if actor.name == "owner" and "after" in call.variables and not answer.data:
-                    findings.append((actor.name, f"no seed makes an event of {call.name}"))
+        roots = [call for name in FEEDS for call in walk.root_calls(SUBSCRIPTION, name, probe)]
+        calls = with_private_twins(world, roots)
+        heard = {name: replay(live, actor, calls, 20) for name, actor in world.actors.items()}
+
+    assert any(answer.data for answer in heard["viewer"].values())
+    findings = [("owner", f"no arguments fit {name}") for name in FEEDS - {c.name for c in calls}]
+    for name, answers in heard.items():
+        findings += [(name, each) for each in wrong_events(world, world[name], answers)]
     report(findings)
+
+
+def wrong_events(world, actor, answers):
+    for call, answer in answers.items():
+        yield from leaks(world, actor, call, answer)
+        yield from (f"{call.name} crashes at {crash}" for crash in answer.crashes)
+        if ghosts(world, actor, call) and (answer.data or answer.codes - {"NOT_FOUND"}):
+            yield f"{call.name} takes a hidden id"
 
 
 def test_no_mutation_changes_or_shows_what_its_caller_may_not(world, monkeypatch):

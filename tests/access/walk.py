@@ -44,16 +44,22 @@ class Walk:
         return list(dict.fromkeys(calls))
 
     def node_calls(self):
-        """Every field of the first and the last node of each kind, on each side."""
-        for side in self.sides:
-            for ids in self.world.by_kind(side).values():
-                for node_id in dict.fromkeys((ids[0], ids[-1])):
-                    found = ask(
-                        self.world["owner"], self.call(SCHEMA.query_type, "node", {"id": node_id})
-                    )
-                    if node := found.data["node"]:
-                        kind = node["__typename"]
-                        yield Call(kind, self._node_document(kind), json.dumps({"id": node_id}))
+        """Every field of the first and last node of each kind, and of the examples of `node`."""
+        ends = [
+            each
+            for side in self.sides
+            for ids in self.world.by_kind(side).values()
+            for each in (ids[0], ids[-1])
+        ]
+        for node_id in dict.fromkeys(ends + [each["id"] for each in self._examples("node")]):
+            call = self.call(SCHEMA.query_type, "node", {"id": node_id})
+            if node := ask(self.world["owner"], call).data["node"]:
+                kind = node["__typename"]
+                yield Call(kind, self._node_document(kind), call.variables)
+
+    def _examples(self, name):
+        examples = (example for side in self.sides for example in self.world.examples[side])
+        return [arguments for each, arguments in examples if each == name]
 
     def _node_document(self, name):
         """A `node` for each field, so that a refused field hides no other."""
@@ -63,8 +69,7 @@ class Walk:
         return f"query($id: ID!) {{ {body} }}"
 
     def _nested_arguments(self, kind, name):
-        examples = (example for side in self.sides for example in self.world.examples[side])
-        given = [arguments for each, arguments in examples if each == f"{kind}.{name}"]
+        given = self._examples(f"{kind}.{name}")
         generated = [
             filled
             for arguments in variants(kind.fields[name].args)

@@ -52,7 +52,12 @@ class Browser(Api):
 def set_up(live, store):
     ann = Browser(live)
     link = first_start_link(store, ann.origin)
-    given = {"email": "ann@example.com", "password": PASSWORD, "name": "Ann", "organisation": "Shop"}
+    given = {
+        "email": "ann@example.com",
+        "password": PASSWORD,
+        "name": "Ann",
+        "organisation": "Shop",
+    }
     assert ann.follow(link, "setup", **given).status_code == 200
     return ann
 

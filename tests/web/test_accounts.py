@@ -33,7 +33,9 @@ def test_an_invitation_gives_its_role_once(live, ann):
     assert bob.viewer("role") == {"role": "BUILDER"}
     assert Browser(live).follow(link, "invite", name="Eve", password=PASSWORD).status_code == 403
     assert ann.query("{ invitations { totalCount } }")["invitations"] == {"totalCount": 0}
-    assert ann.refusal("invitationCreate", email="bob@example.com", role="ADMIN")["code"] == "CONFLICT"
+    assert (
+        ann.refusal("invitationCreate", email="bob@example.com", role="ADMIN")["code"] == "CONFLICT"
+    )
 
 
 def test_an_invitation_ends_when_revoked_or_replaced_or_its_inviter_is_demoted(live, ann):

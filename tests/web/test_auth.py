@@ -102,7 +102,9 @@ def socket_from(browser, origin):
     return opened(browser.live, origin=origin, additional_headers=cookie)
 
 
-@pytest.mark.parametrize("origin", ["https://elsewhere.example", "http://127.0.0.1:1", "null", None])
+@pytest.mark.parametrize(
+    "origin", ["https://elsewhere.example", "http://127.0.0.1:1", "null", None]
+)
 def test_a_websocket_with_the_cookie_is_refused_from_another_origin(ann, origin):
     with socket_from(ann, origin) as socket, pytest.raises(ConnectionClosed):
         socket.send("connection_init")
@@ -114,7 +116,10 @@ def test_signing_out_ends_that_sign_in_and_its_subscriptions(live, ann):
     with socket_from(ann, ann.origin) as socket:
         socket.send("connection_init")
         assert socket.receive() == {"type": "connection_ack"}
-        socket.subscribe("subscription($a: String) { organisationChanged(after: $a) { kind } }", a=ann.query("{ cursor }")["cursor"])
+        socket.subscribe(
+            "subscription($a: String) { organisationChanged(after: $a) { kind } }",
+            a=ann.query("{ cursor }")["cursor"],
+        )
 
         ann.do("signOut")
 

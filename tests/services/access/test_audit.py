@@ -39,7 +39,11 @@ def test_the_log_is_filtered_and_paged(api):
     assert actions(api, action="key") == actions(api, subject=key) == ["key.revoked", "key.created"]
     assert actions(api, action="key.created") == ["key.created"]
     assert actions(api, action="%") == actions(api, action="ke") == []
-    assert actions(api, since="2100-01-01T00:00:00Z") == actions(api, until="2001-01-01T00:00:00Z") == []
+    assert (
+        actions(api, since="2100-01-01T00:00:00Z")
+        == actions(api, until="2001-01-01T00:00:00Z")
+        == []
+    )
     assert len(actions(api, since="2001-01-01T00:00:00Z", until="2100-01-01T00:00:00Z")) == 3
     after = api.query(LOG, first=2)["auditLog"]["pageInfo"]["endCursor"]
     (last,) = api.query(LOG, after=after)["auditLog"]["nodes"]

@@ -1,15 +1,16 @@
 from sqlmodel import select
 
 from models.work import Event
-from schema.sharing import Resource
-from schema.views import _NODES
 from services.access.callers import ACCESS_CHANGED, still_valid
 from services.access.resources import resource_tables
+from tests.access.documents import SCHEMA
 from tests.services.access.team import new_agent, outcome
 
 
 def test_every_kind_of_resource_has_the_interface():
-    assert [kind for kind in resource_tables() if not issubclass(_NODES[kind][0], Resource)] == []
+    kinds = {table.__name__ for table in resource_tables().values()}
+
+    assert {kind.name for kind in SCHEMA.get_possible_types(SCHEMA.get_type("Resource"))} == kinds
 
 
 def test_only_an_admin_or_an_owner_who_may_edit_changes_who_has_access(api):
