@@ -9,7 +9,6 @@ from models.agents import Agent
 from models.connections import Endpoint, McpServer, Remote
 from models.knowledge import ContextFile, KnowledgeBase, Skill
 from rules.errors import conflict, invalid, not_found
-from rules.json_schemas import check_schema
 from rules.permissions import Permission
 from rules.spec import AppTool, Spec
 from rules.values import patched
@@ -87,6 +86,8 @@ def check_bindings(tx: Tx, agent: Agent, spec: Spec) -> None:
 
 
 def check_parameters(tool: AppTool) -> None:
+    from rules.json_schemas import check_schema
+
     try:
         check_schema(tool.parameters)
     except ValueError as error:

@@ -12,7 +12,6 @@ from llm.messages import Reply, ToolRequest
 from models.columns import new_id
 from rules.capabilities import SKILL_TOOL
 from rules.conversation import CallOutcome, ToolCall
-from rules.json_schemas import check_schema, mismatch
 from rules.matching import clipped
 from rules.tools import Tool, ToolKind
 from rules.values import storable_json
@@ -94,6 +93,8 @@ def _too_deep(value: Any, levels: int) -> bool:
 
 
 def _require_fit(tool: Tool, arguments: dict[str, Any]) -> None:
+    from rules.json_schemas import check_schema, mismatch
+
     # A server whose schema cannot be checked here checks the arguments itself.
     with contextlib.suppress(ValueError):
         check_schema(tool.parameters)
