@@ -1,6 +1,7 @@
 """One event to many subscribers with different keys: Redraft beside stock Strawberry.
 
-A round lasts from sending a mutation until the last subscriber has its event.
+A round lasts from sending a mutation until the last subscriber has its event, so Redraft's time
+includes a durable commit. "Sustained" sends one mutation after another without waiting for events.
 
 Run: python -m benchmarks.fanout [--subscribers N] [--rounds N] [--role ROLE] [--json]
 """
@@ -37,6 +38,11 @@ WARM_UP = 3
 WATCH = (
     'subscription { agentChanged(id: "%s") { cursor kind agent { id name draft { revision } } } }'
 )
+
+
+class Rates(NamedTuple):
+    single: float
+    sustained: float
 
 
 class Server(NamedTuple):
@@ -84,35 +90,43 @@ async def _subscribe(server: Server, key: str, audience: Audience) -> Subscriber
     return subscriber
 
 
-async def _round(http: aiohttp.ClientSession, server: Server, audience: Audience, n: int) -> float:
-    variables = {"id": server.agent, "revision": n, "text": f"Round {n}."}
-    started = time.perf_counter()
-    async with asyncio.timeout(60):
-        async with http.post("/graphql", json={"query": server.mutation, "variables": variables}):
-            await audience.all_have[n].wait()
-    return time.perf_counter() - started
+async def _round(
+    http: aiohttp.ClientSession, server: Server, audience: Audience, events: int
+) -> float:
+    """Deliveries a second."""
+    await asyncio.sleep(0.05)
+    started, first = time.perf_counter(), len(audience.reached) + 1
+    async with asyncio.timeout(120):
+        for number in range(first, first + events):
+            variables = {"id": server.agent, "revision": number, "text": f"Change {number}."}
+            body = {"query": server.mutation, "variables": variables}
+            async with http.post("/graphql", json=body) as response:
+                await response.read()
+        await audience.all_have[number].wait()
+    return events * audience.size / (time.perf_counter() - started)
 
 
-async def _measure(server: Server, rounds: int) -> float:
-    """Deliveries a second in the median round."""
-    audience, seconds = Audience(len(server.keys)), []
+async def _measure(server: Server, rounds: int) -> Rates:
+    audience = Audience(len(server.keys))
     subscribers = [await _subscribe(server, key, audience) for key in server.keys]
     await asyncio.sleep(3)  # the protocol does not acknowledge a subscription
     headers = {"authorization": f"Bearer {server.writer_key}"}
     async with aiohttp.ClientSession(f"http://127.0.0.1:{server.port}", headers=headers) as http:
-        for number in range(1, WARM_UP + rounds + 1):
-            seconds.append(await _round(http, server, audience, number))
-            await asyncio.sleep(0.05)
+        await _round(http, server, audience, WARM_UP)
+        single = [await _round(http, server, audience, 1) for _ in range(rounds)]
+        sustained = await _round(http, server, audience, rounds)
     for subscriber in subscribers:
-        _check(subscriber, len(seconds))
+        _check(subscriber, WARM_UP + 2 * rounds)
         subscriber.transport.close()
-    return len(subscribers) / statistics.median(seconds[WARM_UP:])
+    return Rates(statistics.median(single), sustained)
 
 
-def _check(subscriber: Subscriber, rounds: int) -> None:
+def _check(subscriber: Subscriber, count: int) -> None:
     subscriber.parse()
-    agents = [each["payload"]["data"]["agentChanged"]["agent"] for each in subscriber.messages]
-    assert [agent["draft"]["revision"] for agent in agents] == list(range(2, rounds + 2))
+    events = [each["payload"]["data"]["agentChanged"] for each in subscriber.messages]
+    cursors = [int(event["cursor"]) for event in events]
+    assert cursors == list(range(cursors[0], cursors[0] + count)), "a gap or a repeat"
+    assert events[-1]["agent"]["draft"]["revision"] == count + 1
 
 
 def main() -> int:
@@ -128,13 +142,17 @@ def main() -> int:
         ours = uvloop.run(_measure(server, options.rounds))
     with _stock(options.subscribers) as server:
         stock = uvloop.run(_measure(server, options.rounds))
-    met = ours >= TARGET * stock
-    report = {"subscribers": options.subscribers, "redraft": ours, "stock": stock}
-    report |= {"unit": "deliveries/s", "ratio": ours / stock, "target": TARGET, "met": met}
+    ratio = ours.single / stock.single
+    met = ratio >= TARGET
+    report = {"subscribers": options.subscribers, "unit": "deliveries/s"}
+    report |= {"redraft": ours._asdict(), "stock": stock._asdict()}
+    report |= {"ratio": ratio, "target": TARGET, "met": met}
     row = (
         f"| One event to {options.subscribers:,} subscribers with different keys "
-        f"| {ours:,.0f} deliveries/s | stock Strawberry with broadcaster: {stock:,.0f} "
-        f"| {ours / stock:.1f}× | {TARGET}×: {'met' if met else 'missed'} |"
+        f"| {ours.single:,.0f} deliveries/s ({ours.sustained:,.0f} sustained) "
+        f"| stock Strawberry with broadcaster: {stock.single:,.0f} ({stock.sustained:,.0f}) "
+        f"| {ratio:.1f}× ({ours.sustained / stock.sustained:.1f}×) "
+        f"| {TARGET}×: {'met' if met else 'missed'} |"
     )
     print(json.dumps(report, indent=2) if options.json else row)
     return 0 if met else 1

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar, cast
 
 from models.work import Event
 from rules.errors import Refusal, invalid, not_found
-from rules.permissions import Permission
+from rules.permissions import Caller, Permission
 from schema.context import Context, Info
 from schema.errors import Rejection
 from schema.views import find_node
@@ -43,7 +43,8 @@ class Subscriber:
         """Follow the feed from its `after`, or else from `start`."""
         relay, organisation_id = self.relay, self.listener.caller.organisation_id
         after = start if self.feed.after is None else _sequence(self.feed.after, relay.position)
-        with relay.inbox(organisation_id, self.feed.topic, after) as inbox:
+        inbox = Inbox(after, self._prepare)
+        with relay.delivering(inbox, organisation_id, self.feed.topic):
             checked = None
             while True:
                 if checked != relay.epochs[organisation_id]:
@@ -78,19 +79,26 @@ class Subscriber:
         if not await self._shared(topic, partial(_sees, topic=topic)):
             raise not_found("That id")
 
+    def _prepare(self, event: Event, then: Callable[[], None]) -> None:
+        caller = self.listener.caller
+        if _is_anothers(event.topic, caller):
+            then()
+            return
+        key = (event.sequence, self.shape), self.relay.epochs[caller.organisation_id]
+        self.relay.sharing.begin(key, caller, partial(self._make_frame, event)).when_done(then)
+
     async def _frame(self, event: Event) -> Frame | None:
-        if event.topic.startswith(_MEMBER) and event.topic != self.listener.caller.member_id:
+        if _is_anothers(event.topic, self.listener.caller):
             return None
-
-        async def work(context: Context) -> Frame | None:
-            if not (event.topic.startswith(_MEMBER) or await _sees(context, event.topic)):
-                return None
-            return Frame(await self.render(context, self.feed.view.of(event)), event.sequence)
-
-        frame = await self._shared((event.sequence, self.shape), work)
+        frame = await self._shared((event.sequence, self.shape), partial(self._make_frame, event))
         if frame is None and self.feed.topic is not None:
             raise not_found("That id")
         return frame
+
+    async def _make_frame(self, event: Event, context: Context) -> Frame | None:
+        if not (event.topic.startswith(_MEMBER) or await _sees(context, event.topic)):
+            return None
+        return Frame(await self.render(context, self.feed.view.of(event)), event.sequence)
 
     async def _shared(self, key: object, work: Work[T]) -> T | None:
         """An answer is dropped and made again if access changed while it was being made."""
@@ -100,6 +108,11 @@ class Subscriber:
             answer = await self.relay.sharing.answer((key, epoch), caller, work)
             if epoch == self.relay.epochs[self.listener.current().organisation_id]:
                 return answer
+
+
+def _is_anothers(topic: str, caller: Caller) -> bool:
+    """A member's topic is that member's alone, whoever else may see the member."""
+    return topic.startswith(_MEMBER) and topic != caller.member_id
 
 
 async def _sees(context: Context, topic: str) -> bool:

@@ -87,11 +87,11 @@ class Relay:
             self._listeners.remove(listener)
 
     @contextmanager
-    def inbox(self, organisation_id: str, topic: str | None, after: int) -> Iterator[Inbox]:
-        inbox, topics = Inbox(after), self._inboxes.setdefault(organisation_id, {})
+    def delivering(self, inbox: Inbox, organisation_id: str, topic: str | None) -> Iterator[None]:
+        topics = self._inboxes.setdefault(organisation_id, {})
         topics.setdefault(topic, set()).add(inbox)
         try:
-            yield inbox
+            yield
         finally:
             topics[topic].remove(inbox)
             if not topics[topic]:

@@ -8,7 +8,7 @@ personal, and none can forget to.
 
 import asyncio
 from collections.abc import Awaitable, Callable, Hashable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
@@ -48,12 +48,24 @@ class _StandIn(Caller):
 
 @dataclass(slots=True)
 class _Run(Generic[T]):
-    done: asyncio.Event
+    done: bool = False
+    callbacks: list[Callable[[], None]] = field(default_factory=list)
     task: asyncio.Task[None] | None = None
     value: T | None = None
     failure: Rejection | None = None
     personal: bool = False
     not_for: frozenset[str] = frozenset()
+
+    def when_done(self, callback: Callable[[], None]) -> None:
+        if self.done:
+            callback()
+        else:
+            self.callbacks.append(callback)
+
+    async def wait(self) -> None:
+        done = asyncio.Event()
+        self.when_done(done.set)
+        await done.wait()
 
 
 class Sharing:
@@ -64,20 +76,25 @@ class Sharing:
         self._settle = settle
         self._runs: dict[Hashable, _Run[Any]] = {}
 
+    def begin(self, key: Hashable, caller: Caller, work: Work[T]) -> _Run[T]:
+        """The stand-in's run for this caller's rights."""
+        common = key, rights_of(caller)
+        return self._runs.get(common) or self._start(common, _stand_in(caller), work)
+
     async def answer(self, key: Hashable, caller: Caller, work: Work[T]) -> T | None:
         """What `work` gives for this caller. Equal keys must mean the same work."""
-        common = key, rights_of(caller)
-        run = self._runs.get(common) or self._start(common, _stand_in(caller), work)
-        await run.done.wait()
+        run = self.begin(key, caller, work)
+        if not run.done:
+            await run.wait()
         if run.personal or caller.member_id in run.not_for:
             run = self._runs.get((key, caller)) or self._start((key, caller), caller, work)
-            await run.done.wait()
+            await run.wait()
         if run.failure:
             raise run.failure.with_traceback(None)
         return run.value
 
     def _start(self, key: Hashable, caller: Caller, work: Work[T]) -> _Run[T]:
-        run: _Run[T] = _Run(asyncio.Event())
+        run: _Run[T] = _Run()
         self._runs[key] = run
         # A task of its own, since the subscriber who came first may leave.
         run.task = asyncio.create_task(self._perform(key, run, caller, work))
@@ -94,7 +111,9 @@ class Sharing:
             await self._settle()
         except Exception as error:
             run.failure = as_rejection(error)
-        run.done.set()
+        run.done = True
+        for callback in run.callbacks:
+            callback()
         asyncio.get_running_loop().call_later(KEPT_SECONDS, self._runs.pop, key)
 
 

@@ -35,7 +35,7 @@ def executions(monkeypatch):
     return made
 
 
-@pytest.mark.parametrize("role", ["admin", "builder"])
+@pytest.mark.parametrize("role", ["admin", "viewer"])
 def test_different_keys_of_one_role_share_one_execution(api, live, executions, role):
     keys, agent = [new_key(api, role) for _ in range(8)], new_agent(api)
     with ExitStack() as stack:

@@ -15,7 +15,7 @@ from web.graphql_schema import schema
 
 MAX_CHARACTERS = 1_000_000
 MAX_TOKENS = 10_000
-CACHED_CHARACTERS = 1_000_000
+CACHED_CHARACTERS = 400_000
 
 _cache: OrderedDict[str, "Document"] = OrderedDict()
 
