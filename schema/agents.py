@@ -9,6 +9,7 @@ from schema.connections import Connection, connect
 from schema.context import Info
 from schema.diffs import DiffLine
 from schema.payloads import Payload, result
+from schema.sharing import Resource
 from schema.specs import Spec
 from schema.views import Node, View, field, node_type, resolved
 from services.access.policy import visible
@@ -37,8 +38,7 @@ class SpecDiff(View[versions.PartDiff]):
 
 @node_type("agt", lambda tx, ids: visible(tx, rows.Agent, ids))
 @strawberry.type(description="An LLM agent, with one draft and numbered versions.")
-class Agent(Node, View[rows.Agent]):
-    name: str = field("Unique in the organisation.")
+class Agent(Resource, View[rows.Agent]):
     created_at: datetime = field("When it was created.")
 
     @resolved("What the next version will be.")
