@@ -112,7 +112,8 @@ def _rows(report: dict) -> Iterator[str]:
     for what, ratio in report["ratio"].items():
         yield (
             f"| p95 of the {what}, while an eval runs at {report['cases_per_s']:,.0f} cases/s "
-            f"| {report['loaded_p95_ms'][what]:.1f} ms | idle: {report['idle_p95_ms'][what]:.1f} ms "
+            f"| {report['loaded_p95_ms'][what]:.1f} ms "
+            f"| idle: {report['idle_p95_ms'][what]:.1f} ms "
             f"| {ratio:.1f}× | at most {TARGET}×: {'met' if ratio <= TARGET else 'missed'} |"
         )
 

@@ -1,11 +1,10 @@
 """Runs a worker, by itself or as a server's child."""
 
 import asyncio
-import gc
 import os
 import sys
 
-from cli.lasting import run_until_stopped
+from cli.lasting import loaded, run_until_stopped
 from cli.output import finish, out
 from jobs.child import follow_parent
 from jobs.worker import work
@@ -17,7 +16,7 @@ from services.work.wakeups import Wakeups
 
 def run_worker(parent_pipe: int | None, as_json: bool) -> None:
     async def main(store: Store, wakeups: Wakeups, stop: asyncio.Event) -> None:
-        gc.freeze()
+        loaded()
         finish(as_json, {"process": os.getpid()}, lambda: out.say("Redraft is waiting for work."))
         sys.stdout.flush()
         if parent_pipe is None:

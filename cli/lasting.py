@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import logging
 import signal
 import sys
@@ -34,6 +35,12 @@ def run_until_stopped(settings: Settings, main: Main) -> None:
 
     with contextlib.closing(open_store(settings, wakeups.notify)) as store:
         uvloop.run(run(store))
+
+
+def loaded() -> None:
+    """Collecting what start-up made costs a fifth of its time, and later stalls requests."""
+    gc.freeze()
+    gc.enable()
 
 
 def _set_by_signals() -> asyncio.Event:

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import errno
-import gc
 import resource
 import socket
 import sys
@@ -12,7 +11,7 @@ from pathlib import Path
 
 import uvicorn
 
-from cli.lasting import run_until_stopped
+from cli.lasting import loaded, run_until_stopped
 from cli.output import finish, out
 from jobs.child import supervise
 from rules.errors import invalid
@@ -38,7 +37,7 @@ def serve(host: str, port: int, announce: Announce | None = None, as_json: bool 
         url = _url_of(host, listener.getsockname()[1])
         tell = announce or (lambda base_url: _greet(store, url, base_url, as_json))
         server = _Server(store, wakeups, stop, lambda: tell(settings.public_url or url))
-        gc.freeze()  # a full collection would otherwise walk the whole schema during a request
+        loaded()
         child = [] if settings.redis_url else [supervise(_child_command(), wakeups, stop)]
         await asyncio.gather(server.serve([listener]), *child)
 
