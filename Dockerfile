@@ -14,7 +14,7 @@ WORKDIR /source
 ARG EXTRAS=""
 COPY --from=sources /source .
 RUN python -m venv /opt/redraft \
-    && /opt/redraft/bin/pip install --no-cache-dir --constraint requirements.lock ".[${EXTRAS}]"
+    && /opt/redraft/bin/pip install --no-cache-dir --constraint requirements.lock ".${EXTRAS:+[$EXTRAS]}"
 
 FROM python:3.11-slim
 RUN useradd --uid 10001 --create-home --home-dir /data redraft && chmod 700 /data

@@ -53,12 +53,11 @@ def _once(launch: Launch, settle: float) -> dict[str, float]:
         command, variables = launch(folder, port)
         env = variables | {"PATH": os.environ["PATH"], "HOME": folder}
         began = time.perf_counter()
-        process = subprocess.Popen(
-            command, env=env, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-        )
+        with (log := Path(folder, "log")).open("w") as output:
+            process = subprocess.Popen(command, env=env, cwd=folder, stdout=output, stderr=output)
         try:
             while not _answers(client, port):
-                assert process.poll() is None, f"{command} ended"
+                assert process.poll() is None, log.read_text()
                 time.sleep(0.02)
             seconds = time.perf_counter() - began
             time.sleep(settle)
