@@ -10,6 +10,7 @@ from models.datasets import Dataset as DatasetRow
 from models.evals import EvalCase
 from models.evals import Try as TryRow
 from rules.scores import TryStatus
+from schema.cases import Case
 from schema.connections import Connection, connect
 from schema.context import Info
 from schema.datasets import Dataset
@@ -18,8 +19,10 @@ from schema.members import Member, maybe_member
 from schema.payloads import Payload, result
 from schema.results import CaseResult, Try
 from schema.views import Node, View, enum, extends, field, find_node, node_type, resolved
+from services.datasets.queries import revisions_by_id
 from services.evals import grades
 from services.evals import review_queries as queries
+from services.evals.queries import tries_by_case
 
 enum(rows.ReviewReason, "Why a case is in the review queue.")
 enum(rows.ReviewState, "`OBSOLETE` is a regression that a changed grade has undone.")
@@ -67,7 +70,10 @@ class ReviewItem(Node, View[rows.ReviewItem]):
     @resolved("The case with its tries.")
     async def result(self, info: Info) -> CaseResult:
         place = (self.row.eval_run_id, self.row.position)
-        return CaseResult.of(await info.context.load(queries.results_at, place))
+        found = CaseResult.of(await info.context.load(queries.results_at, place))
+        found.case = Case.of(await info.context.load(revisions_by_id, found.row.revision_id))
+        found.tries = [Try.of(each) for each in await info.context.load(tries_by_case, place)]
+        return found
 
 
 @strawberry.type(description="How often people agreed with grades that the judge decided.")
