@@ -3,7 +3,7 @@
 Each call does one small thing, which small models manage too.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil
 from typing import Any
@@ -157,7 +157,7 @@ def _questions_request(brief: Brief, topic: str, written: list[str], missing: in
 def _request(
     brief: Brief,
     system: str,
-    texts: dict[str, str | None],
+    texts: Mapping[str, str | None],
     task: str,
     schema: dict[str, Any],
     temperature: float,

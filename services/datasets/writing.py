@@ -9,6 +9,7 @@ from models.agents import Agent
 from models.case_drafts import CaseDraft, CaseWriting, DraftState
 from models.columns import now
 from models.datasets import Dataset
+from rules.cases import CaseContent
 from rules.datasets import DatasetSettings
 from rules.errors import conflict, not_found
 from rules.permissions import Permission, Visibility
@@ -101,6 +102,20 @@ def set_status(tx: Tx, writing: CaseWriting, status: WorkStatus, reason: str | N
         tx.announce(WritingEnded(writing))
 
 
+def new_draft(
+    writing: CaseWriting, content: CaseContent, run_id: str | None = None, kept: bool = False
+) -> CaseDraft:
+    return CaseDraft(
+        organisation_id=writing.organisation_id,
+        dataset_id=writing.dataset_id,
+        writing_id=writing.id,
+        source_run_id=run_id,
+        keep_working=kept,
+        content=content,
+        state=DraftState.UNWRITTEN,
+    )
+
+
 def controlled(tx: Tx, writing_id: str) -> CaseWriting:
     """The writing, for a caller who could have started it."""
     writing = writings_by_id(tx, [writing_id]).get(writing_id)
@@ -147,24 +162,10 @@ def _start(
         at_once=at_once,
         planned=plan.cases,
     )
-    _store_seeds(tx, tx.add(writing), plan)
+    tx.add(writing)
+    tx.db.add_all(new_draft(writing, s.content, s.run_id, s.keep_working) for s in plan.seeds)
     caps.set_limit(tx, writing.id, confirmed)
     outbox.enqueue(tx, JOB, writing.id)
     audit(tx, "writing.started", dataset_id, f"{plan.cases:,} planned")
     set_status(tx, writing, WorkStatus.QUEUED)
     return writing
-
-
-def _store_seeds(tx: Tx, writing: CaseWriting, plan: WritingPlan) -> None:
-    tx.db.add_all(
-        CaseDraft(
-            organisation_id=writing.organisation_id,
-            dataset_id=writing.dataset_id,
-            writing_id=writing.id,
-            source_run_id=seed.run_id,
-            keep_working=seed.keep_working,
-            content=seed.content,
-            state=DraftState.UNWRITTEN,
-        )
-        for seed in plan.seeds
-    )

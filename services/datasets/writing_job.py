@@ -16,7 +16,7 @@ from rules.redaction import redact
 from rules.splits import input_key
 from services.datasets.drafts import make_cases
 from services.datasets.sampling import known_questions
-from services.datasets.writing import controlled, set_status
+from services.datasets.writing import controlled, new_draft, set_status
 from services.datasets.writing_plan import account_of, needs_criterion
 from services.spending.caps import Account
 from services.spending.helper_calls import forget_calls, helper_session
@@ -91,9 +91,7 @@ def _store(
     tx: Tx, writing_id: str, by_draft: dict[str, CaseContent], new: list[CaseContent], plain: int
 ) -> None:
     writing = controlled(tx, writing_id)
-    place = {"organisation_id": writing.organisation_id, "dataset_id": writing.dataset_id}
-    drafts = [*_drafts(tx, writing)]
-    drafts += [CaseDraft(**place, writing_id=writing.id, content=content) for content in new]
+    drafts = [*_drafts(tx, writing), *(new_draft(writing, content) for content in new)]
     for draft in drafts:
         draft.content, draft.state = by_draft.get(draft.id, draft.content), DraftState.WAITING
     tx.db.add_all(drafts)
