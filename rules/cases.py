@@ -45,6 +45,11 @@ class CaseContent(Question):
             raise ValueError("is empty")
         return text
 
+    @field_validator("tags")
+    @classmethod
+    def _distinct_tags(cls, tags: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(filter(None, map(str.strip, tags))))
+
     @field_validator("reference_answer", "counter_example", "note")
     @classmethod
     def _blank_is_absent(cls, text: str | None) -> str | None:

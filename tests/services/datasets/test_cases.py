@@ -162,7 +162,7 @@ def test_a_split_lasts_and_the_share_applies_to_future_cases(api, dataset):
 def test_cases_are_found_by_tag_and_text_and_tags_are_counted(api, dataset):
     new = [
         {"key": "a", "input": "Ärger (100%)?", "tags": ["größe", "fees", "fees"]},
-        {"key": "b", "input": "Other?", "note": "ärger", "tags": ["fees"]},
+        {"key": "b", "input": "Other?", "note": "ärger", "tags": [" fees ", ""]},
         {"key": "c", "input": "fees 1000"},
     ]
     api.do("casesCreate", dataset=dataset, cases=new)
