@@ -42,7 +42,7 @@ class Subscriber:
     async def frames(self, start: int) -> AsyncGenerator[Frame]:
         """Follow the feed from its `after`, or else from `start`."""
         relay, organisation_id = self.relay, self.listener.caller.organisation_id
-        after = start if self.feed.after is None else _sequence(self.feed.after, relay.position)
+        after = start if self.feed.after is None else await _sequence(relay, self.feed.after)
         inbox = Inbox(after, self._prepare)
         with relay.delivering(inbox, organisation_id, self.feed.topic):
             checked = None
@@ -126,10 +126,12 @@ async def _sees(context: Context, topic: str) -> bool:
         return False
 
 
-def _sequence(cursor: str, latest: int) -> int:
+async def _sequence(relay: Relay, cursor: str) -> int:
     if not (cursor.isascii() and cursor.isdigit() and len(cursor) < 20):
         raise invalid("This is not the cursor of an event.", "after")
-    if int(cursor) > latest:
+    if int(cursor) > relay.position:
+        await relay.catch_up()  # a resolver may have read the cursor just now
+    if int(cursor) > relay.position:
         raise _reload("This cursor is ahead of the log, which may have been restored.")
     return int(cursor)
 

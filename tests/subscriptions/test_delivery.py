@@ -99,6 +99,20 @@ def test_a_cursor_that_the_log_never_gave_is_refused(live, after, code):
         assert socket.error() == code
 
 
+def test_a_cursor_that_the_relay_has_yet_to_reach_is_taken(api, live, monkeypatch):
+    agent = new_agent(api)
+    after = str(int(cursor(api)) + 1)
+
+    async def commit_meanwhile(info, kind, node_id):
+        emit(api, agent, "unread", "next")
+        return node_id
+
+    monkeypatch.setattr("subscriptions.changes.existing", commit_meanwhile)
+    with connected(live) as socket:
+        socket.subscribe(WATCH, id=agent, after=after)
+        assert socket.event()["kind"] == "next"
+
+
 async def keep_up(store):
     for task in UPKEEP:
         await task(store)
