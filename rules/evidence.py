@@ -1,9 +1,14 @@
 """What the improver reads, and what it proposes."""
 
 from enum import StrEnum
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
 
 from rules.conversation import Message, ToolCall
-from rules.values import Text, Value
+from rules.values import Text, Value, storable_json
+
+MAX_EXPLANATION = 100_000
 
 
 class Signal(StrEnum):
@@ -30,6 +35,18 @@ class Evidence(Value):
     expected: Text | None = None
     """A training case's reference answer."""
 
+    @property
+    def quotable(self) -> list[str]:
+        """The texts that belong to the run itself. Grades and reference answers do not."""
+        texts = [self.question, self.answer, *(turn.content for turn in self.history)]
+        texts += [call.result for call in self.tool_calls if call.result]
+        return texts if self.signal is Signal.FAILED_CASE else [*texts, *self.feedback]
+
+    @property
+    def texts(self) -> list[str]:
+        arguments = [str(call.arguments) for call in self.tool_calls]
+        return [*self.quotable, *self.feedback, self.expected or "", *arguments]
+
 
 class Citation(Value):
     """A claim that `text` stands in the evidence with this label. It is not yet verified."""
@@ -38,16 +55,53 @@ class Citation(Value):
     text: Text
 
 
-class TextProposal(Value):
+class Proposal(Value):
+    """A change as a helper or another program words it. Nothing about it is checked yet."""
+
+    rationale: Text = Field(max_length=MAX_EXPLANATION)
+    expected_effect: Text = Field(default="", max_length=MAX_EXPLANATION)
+    citations: tuple[Citation, ...] = ()
+
+
+class TextProposal(Proposal):
     """Replace one passage of the instructions. An empty passage adds text at the end."""
 
     passage: Text
     occurrence: int | None = None
     """Which occurrence of the passage is meant, from 1."""
     replacement: Text
-    rationale: Text
-    expected_effect: Text = ""
-    citations: tuple[Citation, ...] = ()
+
+    @property
+    def idea(self) -> str:
+        return self.replacement
+
+
+class SettingProposal(Proposal):
+    """Give one part of the spec a new value. `rules.changes.policy` says which parts may change."""
+
+    setting: Text = Field(max_length=200)
+    target: Text | None = Field(default=None, max_length=500)
+    """The tool, specialist, knowledge base, context file or MCP server that is meant."""
+    value: Annotated[Any, BeforeValidator(storable_json)]
+
+    @property
+    def idea(self) -> str:
+        return f"{' of '.join(filter(None, (self.setting, self.target)))}: {self.value}"
+
+
+class SkillProposal(Proposal):
+    """Add a skill for a procedure that several answers show."""
+
+    name: Text
+    description: Text
+    body: Text
+
+    @property
+    def idea(self) -> str:
+        return f"{self.name}: {self.description}"
+
+
+AnyProposal = TextProposal | SettingProposal | SkillProposal
 
 
 class RefusalReason(StrEnum):
@@ -60,7 +114,12 @@ class RefusalReason(StrEnum):
     PERSONAL_DETAILS = "personal_details"
     CREDENTIAL = "credential"
     DISMISSED_BEFORE = "dismissed_before"
-    COLLIDES = "collides"
+    NO_SUCH_TOOL = "no_such_tool"
+    NO_SUCH_RESOURCE = "no_such_resource"
+    SETTING_NOT_ALLOWED = "setting_not_allowed"
+    INVALID_VALUE = "invalid_value"
+    NOT_IN_DIFF = "not_in_diff"
+    UNSUPPORTED = "unsupported"
 
 
 class RefusedIdea(Value):

@@ -35,10 +35,15 @@ def vet(
     replacement = fit_wording(instructions, anchor, proposal.replacement)
     _require_change(instructions, proposal, anchor, replacement)
     _require_variables(instructions, apply_all(instructions, [(anchor, replacement)]))
-    _refuse_credentials(instructions, replacement)
-    _refuse_personal_details(instructions, replacement, evidence_texts)
     _refuse_dismissed(anchor.text, replacement, dismissed)
-    return Vetted(anchor, replacement, unsupported(replacement, [instructions, *evidence_texts]))
+    return Vetted(anchor, replacement, vet_wording(instructions, replacement, evidence_texts))
+
+
+def vet_wording(present: str, new: str, evidence_texts: Sequence[str]) -> list[str]:
+    """Raise `Unusable` for text that must not enter an agent, and answer what it may have invented."""
+    _refuse_credentials(present, new)
+    _refuse_personal_details(present, new, evidence_texts)
+    return unsupported(new, [present, *evidence_texts])
 
 
 def safe_idea(text: str) -> str:
@@ -71,9 +76,9 @@ def _require_variables(old: str, new: str) -> None:
 def _refuse_credentials(instructions: str, replacement: str) -> None:
     found = credentials(replacement)
     if found and not found <= credentials(instructions):
-        raise Unusable(RefusalReason.CREDENTIAL, "It puts a credential into the instructions.")
+        raise Unusable(RefusalReason.CREDENTIAL, "It puts a credential into the agent.")
     if MARKER in replacement and MARKER not in instructions:
-        message = "It copies the place of a redacted credential into the instructions."
+        message = "It copies the place of a redacted credential into the agent."
         raise Unusable(RefusalReason.CREDENTIAL, message)
 
 
@@ -82,7 +87,7 @@ def _refuse_personal_details(instructions: str, replacement: str, evidence: Sequ
     copied = detail_keys(evidence) - detail_keys([instructions]) if details else set()
     for detail in details:
         if detail.key in copied:
-            message = f"It copies a person's {detail.kind} from the evidence into the instructions."
+            message = f"It copies a person's {detail.kind} from the evidence into the agent."
             raise Unusable(RefusalReason.PERSONAL_DETAILS, message)
 
 
