@@ -7,9 +7,10 @@ from sqlalchemy import Index
 from sqlmodel import Field, SQLModel
 
 from models.columns import Record, choice, data, identifier, reference, text, value, values
-from rules.anchoring import Anchor
-from rules.evidence import Evidence, RefusedIdea
+from rules.changes.kinds import Change, Kind, StoredChange
+from rules.evidence import Evidence, RefusedIdea, Syllabus
 from rules.progress import WorkStatus
+from rules.review import ChangedLine, Effect
 from rules.spec import Spec
 
 
@@ -19,7 +20,14 @@ class Stage(StrEnum):
     TESTING = "testing"
 
 
+class RequestKind(StrEnum):
+    IMPROVE = "improve"
+    REVIEW = "review"
+
+
 class SuggestionState(StrEnum):
+    PROPOSED = "proposed"
+    """Written within a session, and not yet in the panel."""
     WAITING = "waiting"
     ACCEPTED = "accepted"
     EDITED = "edited"
@@ -34,11 +42,15 @@ class HelperRequest(Record, table=True):
 
     id: str = identifier("req")
     agent_id: str = reference("agent")
+    kind: RequestKind = choice(RequestKind)
+    parent_id: str | None = Field(default=None, index=True)
+    """The session that it is a step of."""
     dataset_id: str | None = reference("dataset", default=None)
     requested_by: str = reference("member")
     base: Spec = value(Spec)
     """The draft when the request was made."""
     model: str
+    syllabus: Syllabus = value(Syllabus)
     guidance: str = text(default="")
     statistics: str = text(default="")
     then_check: bool
@@ -57,7 +69,22 @@ class HelperRequest(Record, table=True):
     stored: int = 0
     summary: str = text(default="")
     refused: tuple[RefusedIdea, ...] = values(RefusedIdea)
+    compared_with: str | None = reference("agent_version", default=None)
+    """The version that a review sets the draft against."""
+    archived: bool = False
+    """The draft was published after it ended, so it is out of the panel."""
     finished_at: datetime | None = None
+
+
+class Finding(Record, table=True):
+    """What a review says about one line of the diff."""
+
+    id: str = identifier("fnd")
+    request_id: str = reference("helper_request", index=True)
+    effect: Effect = choice(Effect)
+    statement: str = text()
+    line: ChangedLine = value(ChangedLine)
+    dropped_quotes: int = 0
 
 
 class Source(SQLModel, table=True):
@@ -83,11 +110,11 @@ class Suggestion(Record, table=True):
     state: SuggestionState = choice(SuggestionState, default=SuggestionState.WAITING)
     archived: bool = False
     """Replaced or published: kept, but out of the panel and final."""
-    passage: str = text()
-    replacement: str = text()
-    own_wording: str | None = text(default=None)
-    anchor: Anchor = value(Anchor)
-    """Where the passage stands in the draft or, once accepted, the text that replaced it."""
+    kind: Kind = choice(Kind)
+    stored: StoredChange = value(StoredChange)
+    fits: bool = True
+    skill_id: str | None = None
+    """The skill that accepting it created. Undoing keeps that."""
     rationale: str = text()
     expected_effect: str = text(default="")
     unsupported: list[str] = data(default_factory=list)
@@ -97,12 +124,41 @@ class Suggestion(Record, table=True):
 
     @property
     def fits_draft(self) -> bool:
-        return self.anchor.fits and not self.archived
+        return self.fits and not self.archived
+
+    @property
+    def origin(self) -> str:
+        """The id under which the runs that were read to write it are recorded."""
+        return self.request_id or self.id
+
+    @property
+    def change(self) -> Change:
+        return self.stored.change
 
 
 class Quote(SQLModel, table=True):
-    suggestion_id: str = reference("suggestion", primary_key=True)
+    """Words of a run that a suggestion, a finding or another derived text rests on."""
+
+    derived_id: str = Field(primary_key=True)
     position: int = Field(primary_key=True)
     run_id: str = reference("run", index=True)
     label: str
     words: str = text()
+
+
+class Check(SQLModel, table=True):
+    """What an eval run says about a draft: one that it held, or one that suggestions would give."""
+
+    __tablename__ = "draft_check"
+
+    eval_run_id: str = reference("eval_run", primary_key=True)
+    agent_id: str = reference("agent", index=True)
+    resulting: str
+    """The fingerprint of the draft that it measured."""
+    model: str
+    """The fingerprint of the model that its profile stood for."""
+    against_version_id: str | None = reference("agent_version", default=None)
+    """Its baseline, unless that was a draft."""
+    reached: bool = False
+    """Whether the draft has ever equalled what it measured."""
+    suggestion_ids: list[str] = data(default_factory=list)

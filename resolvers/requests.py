@@ -9,6 +9,7 @@ from rules.money import to_nanos
 from schema.context import Info
 from schema.payloads import mutation
 from schema.requests import HelperRequest, HelperRequestPayload, wish_of
+from models.suggestions import RequestKind
 from services.suggestions import requests
 
 
@@ -29,8 +30,19 @@ class Mutations:
     ) -> HelperRequestPayload:
         wish = wish_of(id, dataset, check, budget_usd)
         request = await info.context.write(
-            requests.start_improvement, wish, to_nanos(confirmed_usd)
+            requests.start_request, wish, to_nanos(confirmed_usd)
         )
+        return HelperRequestPayload(request=HelperRequest.of(request))
+
+    @mutation(
+        "Say what the draft's changes improve, risk and remove. "
+        "`confirmedUsd` is the `atMostUsd` of `Agent.reviewEstimate`."
+    )
+    async def agent_review(
+        self, info: Info, id: ID, confirmed_usd: Decimal, dataset: ID | None = None, budget_usd: Decimal | None = None
+    ) -> HelperRequestPayload:
+        wish = wish_of(id, dataset, False, budget_usd, RequestKind.REVIEW)
+        request = await info.context.write(requests.start_request, wish, to_nanos(confirmed_usd))
         return HelperRequestPayload(request=HelperRequest.of(request))
 
     @mutation("Go on with a paused or failed request. `moreUsd` allows that much beyond the spent.")

@@ -10,7 +10,11 @@ from rules.money import to_nanos
 from schema.context import Info
 from schema.evals import EvalRun, EvalRunPayload
 from schema.payloads import mutation
-from schema.suggestions import ProposalInput, Suggestion, SuggestionPayload
+from schema.proposals import ProposalInput, SettingProposalInput, SkillProposalInput
+from rules.evidence import SettingProposal, SkillProposal, TextProposal
+from rules.changes.policy import RULES
+from schema.views import resolved
+from schema.suggestions import Suggestion, SuggestionPayload
 from services.suggestions import checks, decisions, proposals
 
 
@@ -19,18 +23,37 @@ def _payload(suggestion: rows.Suggestion) -> SuggestionPayload:
 
 
 @strawberry.type
+class Queries:
+    @resolved("The settings that a suggestion may change.")
+    def suggestible_settings(self) -> list[str]:
+        return sorted(RULES)
+
+
+@strawberry.type
 class Mutations:
     @mutation("Propose a change to the instructions. It waits for a person like any other.")
     async def suggestion_propose(
         self, info: Info, agent: ID, proposal: ProposalInput
     ) -> SuggestionPayload:
-        return _payload(await info.context.write(proposals.propose, agent, proposal.value()))
+        return _payload(await info.context.write(proposals.propose, agent, TextProposal.parse(proposal.data())))
+
+    @mutation("Propose a tool's name or description, or a part of the configuration.")
+    async def suggestion_propose_setting(self, info: Info, agent: ID, proposal: SettingProposalInput) -> SuggestionPayload:
+        return _payload(await info.context.write(proposals.propose, agent, SettingProposal.parse(proposal.data())))
+
+    @mutation("Propose a new skill.")
+    async def suggestion_propose_skill(self, info: Info, agent: ID, proposal: SkillProposalInput) -> SuggestionPayload:
+        return _payload(await info.context.write(proposals.propose, agent, SkillProposal.parse(proposal.data())))
+
+    @mutation("Create a suggested skill in your wording, and bind it. A repeat changes nothing.")
+    async def suggestion_create_skill(self, info: Info, id: ID, name: str, description: str, body: str) -> SuggestionPayload:
+        return _payload(await info.context.write(decisions.create_skill, id, name, description, body))
 
     @mutation("Write a suggestion into the draft.")
     async def suggestion_accept(self, info: Info, id: ID) -> SuggestionPayload:
         return _payload(await info.context.write(decisions.accept, id))
 
-    @mutation("Accept a suggestion with your own wording for its passage.")
+    @mutation("Accept a suggestion with your own wording for its passage or value.")
     async def suggestion_edit(self, info: Info, id: ID, text: str) -> SuggestionPayload:
         return _payload(await info.context.write(decisions.edit, id, text))
 

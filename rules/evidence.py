@@ -48,6 +48,19 @@ class Evidence(Value):
         return [*self.quotable, *self.feedback, self.expected or "", *arguments]
 
 
+class Syllabus(Value):
+    """Which cases the improver may learn from: by default, the training cases of any dataset.
+
+    A session's attempt names its one dataset, in one version, and what stays unread in it.
+    """
+
+    dataset_id: str | None = None
+    version: int | None = None
+    unread: frozenset[str] = frozenset()
+    earlier_attempts: str = ""
+    """Their verdicts and counts."""
+
+
 class Citation(Value):
     """A claim that `text` stands in the evidence with this label. It is not yet verified."""
 

@@ -16,14 +16,17 @@ from schema.context import Info
 from schema.evals import EvalEstimate, EvalRun
 from schema.payloads import Payload, result
 from schema.spending import Estimate
-from schema.suggestions import Suggestion
+from rules.review import Effect
+from schema.suggestions import Quote, Suggestion, quotes_for
 from schema.views import Node, View, enum, extends, field, node_type, resolved
 from services.evals.queries import eval_runs_by_id
 from services.spending.caps import spent_on
 from services.suggestions import queries
-from services.suggestions.estimate import Outlook, Wish, estimate_improvement
+from services.suggestions.estimate import Outlook, Wish, estimate_request
 
 enum(rows.Stage, "The steps of a request, in order.", "RequestStage")
+enum(rows.RequestKind, "What a helper was asked to do.")
+enum(Effect, "What a changed line does.", "FindingEffect")
 enum(RefusalReason, "Why a proposal was not stored.")
 
 
@@ -34,9 +37,30 @@ class RefusedIdea:
     idea: str = field("What was proposed, shortened.")
 
 
+@strawberry.type(description="A line in which the draft differs from the last version.")
+class ChangedLine:
+    part: str = field("The key of the spec.")
+    added: bool = field("Whether the draft has it. Otherwise only the version does.")
+    number: int = field("Its number in the text that has it.")
+    text: str = field("The line.")
+
+
+@strawberry.type(description="What a review says about one changed line.")
+class Finding(View[rows.Finding]):
+    effect: Effect = field("What the line does.")
+    statement: str = field("How.")
+    line: ChangedLine = field("The line.")
+    dropped_quotes: int = field("Quotes that were not found, or were past a limit.")
+
+    @resolved("Its verified evidence.")
+    async def quotes(self, info: Info) -> list[Quote]:
+        return await quotes_for(info, self.row.id)
+
+
 @node_type("req", queries.requests_by_id)
-@strawberry.type(description="One pass of the improver over an agent's evidence.")
+@strawberry.type(description="One pass of the improver or the reviewer over the evidence.")
 class HelperRequest(Node, View[rows.HelperRequest]):
+    kind: rows.RequestKind = field("What was asked.")
     status: WorkStatus = field("How far it is.")
     stage: rows.Stage = field("The step that it is at, or ended in.")
     reason: str | None = field("Why it paused, failed or ended without a check.")
@@ -56,6 +80,10 @@ class HelperRequest(Node, View[rows.HelperRequest]):
     async def suggestions(self, info: Info) -> list[Suggestion]:
         found = await info.context.load(queries.suggestions_by_request, self.row.id)
         return [Suggestion.of(each) for each in found]
+
+    @resolved("What a review found.")
+    async def findings(self, info: Info) -> list[Finding]:
+        return [Finding.of(x) for x in await info.context.load(queries.findings_by_request, self.row.id)]
 
     @resolved("The eval run that asked training questions first.")
     async def training_run(self, info: Info) -> EvalRun | None:
@@ -90,8 +118,8 @@ class ImproveEstimate(Estimate):
         )
 
 
-def wish_of(agent: str, dataset: str | None, check: bool, budget_usd: Decimal | None) -> Wish:
-    return Wish(agent, dataset, check, None if budget_usd is None else to_nanos(budget_usd))
+def wish_of(agent: str, dataset: str | None, check: bool, budget_usd: Decimal | None, kind: rows.RequestKind = rows.RequestKind.IMPROVE) -> Wish:
+    return Wish(agent, dataset, check, None if budget_usd is None else to_nanos(budget_usd), kind)
 
 
 @strawberry.type(description="The result of a change to a request.")
@@ -101,12 +129,12 @@ class HelperRequestPayload(Payload):
 
 @extends(Agent)
 class AgentRequests(View[AgentRow]):
-    @resolved("Requests to improve it, newest first. Needs `runs:view`.")
+    @resolved("Requests, newest first; with `current`, those in the panel. Needs `runs:view`.")
     async def requests(
-        self, info: Info, first: int | None = None, after: str | None = None
+        self, info: Info, first: int | None = None, after: str | None = None, current: bool = False
     ) -> Connection[HelperRequest]:
         return await connect(
-            info, HelperRequest.of, lambda tx: queries.list_requests(tx, self.row.id), first, after
+            info, HelperRequest.of, lambda tx: queries.list_requests(tx, self.row.id, current), first, after
         )
 
     @resolved("The estimate for `agentImprove` with the same arguments.")
@@ -118,4 +146,11 @@ class AgentRequests(View[AgentRow]):
         budget_usd: Decimal | None = None,
     ) -> ImproveEstimate | None:
         wish = wish_of(self.row.id, dataset, check, budget_usd)
-        return ImproveEstimate.of(await info.context.read(estimate_improvement, wish))
+        return ImproveEstimate.of(await info.context.read(estimate_request, wish))
+
+    @resolved("The estimate for `agentReview` with the same arguments.")
+    async def review_estimate(
+        self, info: Info, dataset: strawberry.ID | None = None, budget_usd: Decimal | None = None
+    ) -> ImproveEstimate | None:
+        wish = wish_of(self.row.id, dataset, False, budget_usd, rows.RequestKind.REVIEW)
+        return ImproveEstimate.of(await info.context.read(estimate_request, wish))

@@ -17,8 +17,14 @@ from schema.payloads import Payload, UserError, result
 from schema.runs import Run
 from schema.views import Node, View, enum, extends, field, find_node, node_type, resolved
 from services.runs.queries import runs_by_id
-from services.suggestions import checks, decisions, queries
-from services.suggestions.decisions import Decision
+from services.suggestions import queries
+from services.suggestions.obstacles import Decision, obstacles
+from services.suggestions.quotes import quotes_of
+from rules.changes.describing import text_of, title_of
+from rules.changes.kinds import Kind
+from rules.changes.vetting import is_editable
+from schema.changes import Change, change_of
+from schema.members import Member
 
 enum(rows.SuggestionState, "What was decided about a suggestion.")
 enum(queries.Shelf, "Which suggestions to list. `PANEL` is waiting and decided.", "SuggestionShelf")
@@ -37,14 +43,16 @@ class Quote(View[rows.Quote]):
         return Run.maybe(await info.context.find(runs_by_id, self.row.run_id))
 
 
+async def quotes_for(info: Info, derived_id: str) -> list[Quote]:
+    return [Quote.of(quote) for quote in await info.context.load(quotes_of, derived_id)]
+
+
 @node_type("sug", queries.suggestions_by_id)
 @strawberry.type(description="One proposed change to an agent's draft.")
 class Suggestion(Node, View[rows.Suggestion]):
     state: rows.SuggestionState = field("What was decided.")
-    fits_draft: bool = field("Whether its text still stands in the draft.")
-    passage: str = field("The text that it replaces. Empty for an addition.")
-    replacement: str = field("The text that it proposes.")
-    own_wording: str | None = field("The text that a person accepted in its place.")
+    kind: Kind = field("The group that it is listed in.")
+    fits_draft: bool = field("Whether what it changes still stands in the draft.")
     rationale: str = field("Why.")
     expected_effect: str = field("What should get better.")
     unsupported: list[str] = field("Numbers, URLs and names that no evidence or spec holds.")
@@ -52,31 +60,70 @@ class Suggestion(Node, View[rows.Suggestion]):
     created_at: datetime = field("When it was made.")
     decided_at: datetime | None = field("When it was decided.")
 
-    @resolved("Whether it lets the agent reach more. Instructions never do.")
+    @resolved("What it does, in a few words.")
+    def title(self) -> str:
+        return title_of(self.row.change)
+
+    @resolved("What it would change.")
+    def change(self) -> Change:
+        return change_of(self.row)
+
+    @resolved("The text or value that it replaces.")
+    def passage(self) -> str:
+        return text_of(self.row.change)[0]
+
+    @resolved("What it puts there: the proposal, or a person's own wording.")
+    def replacement(self) -> str:
+        return text_of(self.row.change)[1]
+
+    @resolved("Whether a person gave it their own wording.")
+    def reworded(self) -> bool:
+        return self.row.change.is_reworded
+
+    @resolved("Whether it is a text or a single value, which a person may reword.")
+    def editable(self) -> bool:
+        return is_editable(self.row.change)
+
+    @resolved("Whether it lets the agent reach more.")
     def widens_access(self) -> bool:
-        return False
+        return bool(self.row.change.widens)
+
+    @resolved("All that it lets the agent reach, by name.")
+    def adds_access_to(self) -> list[str]:
+        return list(self.row.change.widens)
+
+    @resolved("Tools that wait for a person once it is accepted, and also after an undo.")
+    def adds_approvals(self) -> list[str]:
+        return list(self.row.change.approvals)
 
     @resolved("Its verified evidence.")
     async def quotes(self, info: Info) -> list[Quote]:
-        found = await info.context.load(queries.quotes_by_suggestion, self.row.id)
-        return [Quote.of(quote) for quote in found]
+        return await quotes_for(info, self.row.id)
 
-    @resolved("The change, within the draft.")
-    async def diff(self, info: Info) -> list[DiffLine]:
+    @resolved("The change within the draft, or as it would be with another `wording`.")
+    async def diff(self, info: Info, wording: str | None = None) -> list[DiffLine]:
         draft = (await find_node(info, self.row.agent_id)).row.draft
-        return [DiffLine.of(line) for line in decisions.diff_of(self.row, draft.instructions)]
+        return [DiffLine.of(line) for line in queries.diff_in(draft, self.row, wording)]
 
     @resolved("The agent that it would change.")
     async def agent(self, info: Info) -> Agent:
         return await find_node(info, self.row.agent_id)
 
-    @resolved("Whether the caller can accept or edit it now.")
+    @resolved("Who decided.")
+    async def decided_by(self, info: Info) -> Member | None:
+        return await find_node(info, self.row.decided_by)
+
+    @resolved("Whether the caller can accept it now.")
     async def can_accept(self, info: Info) -> bool:
         return await self._blocked(info, Decision.ACCEPT) is None
 
     @resolved("Why accepting or editing would be refused.")
     async def accept_blocked(self, info: Info) -> UserError | None:
         return await self._blocked(info, Decision.ACCEPT)
+
+    @resolved("Why `suggestionCreateSkill` would be refused.")
+    async def create_skill_blocked(self, info: Info) -> UserError | None:
+        return await self._blocked(info, Decision.CREATE_SKILL)
 
     @resolved("Why dismissing would be refused.")
     async def dismiss_blocked(self, info: Info) -> UserError | None:
@@ -87,44 +134,15 @@ class Suggestion(Node, View[rows.Suggestion]):
         return await self._blocked(info, Decision.UNDO)
 
     async def _blocked(self, info: Info, decision: Decision) -> UserError | None:
-        if not await info.context.find(queries.may_decide, self.row.agent_id):
-            return UserError.of(forbidden("Deciding needs the right to edit the agent."))
-        refusal = decisions.obstacle(self.row, decision)
+        refusal = await info.context.find(obstacles, (self.row.id, decision))
         return UserError.of(refusal) if refusal else None
 
 
-@strawberry.input(description="Words from a run, which are checked against it.")
-class QuoteInput:
-    run: strawberry.ID = field("A run of the agent.")
-    text: str = field("The words.")
-
-
-@strawberry.input(
-    description="A change that another tool or a person proposes. "
-    "It passes the same checks as a helper's."
-)
-class ProposalInput:
-    passage: str = field("The text to replace. Empty adds the replacement at the end.")
-    occurrence: int | None = field(
-        "Which occurrence of the passage is meant, from 1. Needed when there are several.",
-        default=None,
-    )
-    replacement: str = field("The new text.")
-    rationale: str = field("Why.")
-    expected_effect: str | None = field("What should get better.", default=None)
-    quotes: list[QuoteInput] | None = field("The evidence.", default=None)
-
-    def value(self) -> TextProposal:
-        return TextProposal.parse(
-            {
-                "passage": self.passage,
-                "occurrence": self.occurrence,
-                "replacement": self.replacement,
-                "rationale": self.rationale,
-                "expected_effect": self.expected_effect or "",
-                "citations": [{"label": each.run, "text": each.text} for each in self.quotes or ()],
-            }
-        )
+@strawberry.type(description="How many suggestions of one kind the panel holds.")
+class SuggestionCount:
+    kind: Kind = field("The kind.")
+    waiting: int = field("Those to review.")
+    decided: int = field("Those that were decided.")
 
 
 @strawberry.type(description="The result of proposing or deciding.")
@@ -141,17 +159,17 @@ class AgentSuggestions(View[AgentRow]):
         first: int | None = None,
         after: str | None = None,
         shelf: queries.Shelf = queries.Shelf.PANEL,
+        kind: Kind | None = None,
     ) -> Connection[Suggestion]:
         return await connect(
             info,
             Suggestion.of,
-            lambda tx: queries.list_suggestions(tx, self.row.id, shelf),
+            lambda tx: queries.list_suggestions(tx, self.row.id, shelf, kind),
             first,
             after,
         )
 
-    @resolved("The estimate for `suggestionsCheck`.")
-    async def check_estimate(
-        self, info: Info, dataset: strawberry.ID | None = None
-    ) -> EvalEstimate | None:
-        return EvalEstimate.of(await info.context.read(checks.plan_check, self.row.id, dataset))
+    @resolved("The panel's counts, for each kind that it holds. Needs `runs:view`.")
+    async def suggestion_counts(self, info: Info) -> list[SuggestionCount]:
+        counts = await info.context.read(queries.count_panel, self.row.id)
+        return [SuggestionCount(kind=kind, waiting=a, decided=b) for kind, a, b in counts]

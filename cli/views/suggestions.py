@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 from cli.output import count, out
@@ -12,8 +13,9 @@ from models.suggestions import Quote, Suggestion, SuggestionState
 from rules.diff import DiffLine
 from rules.redaction import redact
 from services.runs.queries import runs_by_id
-from services.suggestions.decisions import diff_of
-from services.suggestions.queries import quotes_by_suggestion
+from services.suggestions.queries import diff_in
+from services.suggestions.quotes import quotes_of
+from rules.changes.describing import text_of, title_of
 from services.work.transaction import Tx
 
 LONGEST_QUESTION = 100
@@ -26,58 +28,63 @@ class Card:
     quotes: list[tuple[Quote, Run]]
 
 
-def cards_of(tx: Tx, agent: Agent, suggestions: Sequence[Suggestion]) -> list[Card]:
-    quotes = quotes_by_suggestion(tx, [each.id for each in suggestions])
+Quoted = list[tuple[Quote, Run]]
+
+
+def quoted_in(tx: Tx, derived_ids: list[str]) -> dict[str, Quoted]:
+    quotes = quotes_of(tx, derived_ids)
     runs = runs_by_id(tx, [quote.run_id for found in quotes.values() for quote in found])
-    return [
-        Card(
-            each,
-            diff_of(each, agent.draft.instructions, context=1),
-            [(q, runs[q.run_id]) for q in quotes[each.id]],
-        )
-        for each in suggestions
-    ]
+    return {key: [(quote, runs[quote.run_id]) for quote in found] for key, found in quotes.items()}
+
+
+def cards_of(tx: Tx, agent: Agent, suggestions: Sequence[Suggestion]) -> list[Card]:
+    quoted = quoted_in(tx, [each.id for each in suggestions])
+    return [Card(each, diff_in(agent.draft, each, context=1), quoted[each.id]) for each in suggestions]
 
 
 def describe_card(card: Card) -> dict[str, Any]:
-    names: tuple[str, ...] = ("id", "state", "passage", "replacement", "own_wording", "rationale")
-    names += ("expected_effect", "unsupported", "dropped_quotes", "fits_draft")
-    quotes = [
-        {
-            "text": q.words,
-            "label": q.label,
-            "run": run.id,
-            "external_id": run.external_id,
-            "question": redact(run.input),
-        }
-        for q, run in card.quotes
+    suggestion, change = card.suggestion, card.suggestion.change
+    names = ("id", "state", "kind", "rationale", "expected_effect", "unsupported", "dropped_quotes", "fits_draft")
+    passage, replacement = text_of(change)
+    return {name: getattr(suggestion, name) for name in names} | {
+        "title": title_of(change),
+        "passage": passage,
+        "replacement": replacement,
+        "widens_access": change.widens,
+        "quotes": describe_quotes(card.quotes),
+    }
+
+
+def describe_quotes(quoted: Quoted) -> list[dict[str, Any]]:
+    return [
+        {"text": quote.words, "label": quote.label, "run": run.id, "external_id": run.external_id, "question": redact(run.input)}
+        for quote, run in quoted
     ]
-    return {name: getattr(card.suggestion, name) for name in names} | {"quotes": quotes}
 
 
 def show_card(card: Card) -> None:
     suggestion = card.suggestion
     stale = suggestion.state is SuggestionState.WAITING and not suggestion.fits_draft
-    out.say(
-        "\n",
-        (suggestion.id, "bold cyan"),
-        f"  {suggestion.state}",
-        ("  no longer fits the draft" * stale, "yellow"),
-    )
+    out.say("\n", (title_of(suggestion.change), "bold"), "  ", (suggestion.id, "cyan"), (f"  {suggestion.state}", "dim"), ("  no longer fits the draft" * stale, "yellow"))
     show_diff(card.diff)
+    if widens := suggestion.change.widens:
+        out.say(("  Widens access: ", "bold yellow"), ", ".join(widens))
     out.say(("  Why: ", "bold"), suggestion.rationale)
     if suggestion.expected_effect:
         out.say(("  Expected: ", "bold"), suggestion.expected_effect)
-    for quote, run in card.quotes:
-        out.say(("  ✓ ", "green"), f"{quote.label} ", (f"({_question(run)})", "dim"))
-        out.say((f"      “{' '.join(quote.words.split())}”", "italic"))
-    if suggestion.dropped_quotes:
-        out.say((f"  {count(suggestion.dropped_quotes, 'quote')} dropped as unverified", "dim"))
+    show_quotes(card.quotes, suggestion.dropped_quotes)
     if suggestion.unsupported:
-        out.say(
-            ("  Check these, which no evidence holds: ", "yellow"),
-            ", ".join(suggestion.unsupported),
-        )
+        out.say(("  Check these, which no evidence holds: ", "yellow"), ", ".join(suggestion.unsupported))
+
+
+def show_quotes(quoted: Quoted, dropped: int) -> None:
+    for label, quotes in groupby(quoted, lambda each: each[0].label):
+        found = list(quotes)
+        out.say(("  ✓ ", "green"), f"{label} ", (f"({_question(found[0][1])})", "dim"))
+        for quote, _ in found:
+            out.say((f"      “{' '.join(quote.words.split())}”", "italic"))
+    if dropped:
+        out.say((f"  {count(dropped, 'quote')} dropped as unverified", "dim"))
 
 
 def _question(run: Run) -> str:

@@ -29,7 +29,7 @@ def fits(spec: Spec, change: Change) -> bool:
 
 
 def toggle(spec: Spec, changes: Changes, key: str) -> tuple[Spec, dict[str, Change]]:
-    """Apply one change, or revert it if it is applied. The others follow."""
+    """Apply one change, or revert it to its proposed wording if it is applied. The others follow."""
     change = changes[key]
     if isinstance(change, TextChange):
         text = change.passage if change.applied else _fitted(spec.instructions, change)
@@ -38,7 +38,8 @@ def toggle(spec: Spec, changes: Changes, key: str) -> tuple[Spec, dict[str, Chan
     else:
         moved = {**changes, key: _with_order(spec, change, changes.values())}
         spec = _toggled(spec, change)
-    return spec, moved | {key: moved[key].but(applied=not change.applied)}
+    as_proposed = {"own": None} if change.applied and change.is_reworded else {}
+    return spec, moved | {key: moved[key].but(applied=not change.applied, **as_proposed)}
 
 
 def follow(old: Spec, new: Spec, changes: Changes) -> dict[str, Change]:

@@ -30,6 +30,10 @@ class BaseChange(Value):
     approvals: tuple[str, ...] = ()
     """Tools that ask a person once it is accepted. Undoing leaves that, so approvals only tighten."""
 
+    @property
+    def is_reworded(self) -> bool:
+        return getattr(self, "own", None) is not None
+
     def but(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)
 

@@ -1,65 +1,89 @@
-"""Measures the waiting suggestions on held-out questions. The draft is untouched."""
+"""Measures suggestions on held-out questions. The draft is untouched."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from models.agents import Agent
 from models.datasets import Dataset
 from models.evals import EvalKind, EvalRun
 from models.suggestions import Suggestion
-from rules.anchoring import apply_all, collisions
+from rules.changes.applying import candidate_with, collisions, resulting_spec
+from rules.changes.kinds import is_idea
 from rules.errors import ErrorCode, Refusal, conflict, invalid
 from rules.permissions import Permission
-from rules.spec import Candidate
+from rules.spec import Candidate, Spec
 from services.access.policy import require
-from services.agents.drafts import changed
 from services.agents.versions import draft_name
 from services.datasets.catalogue import dataset_for
-from services.evals.held_out import Material, held_out_cases, require_enough
-from services.evals.lifecycle import start_confirmed
-from services.evals.planning import Plan, SidePlan, plan
-from services.suggestions.panel import anchors_of, waiting_suggestions
+from services.evals import lifecycle
+from services.evals.held_out import held_out_cases, require_enough
+from services.evals.planning import Plan, Selection, SidePlan, plan
+from services.suggestions.draft_test import note_check
+from services.suggestions.panel import changes_of, waiting_suggestions
 from services.suggestions.queries import DECIDE
 from services.suggestions.sources import material_of
 from services.work.transaction import Tx
 
 
+@dataclass(frozen=True, slots=True)
+class CheckPlan:
+    plan: Plan
+    agent: Agent
+    suggestions: Sequence[Suggestion]
+    resulting: Spec
+
+
 def start_check(tx: Tx, agent_id: str, dataset_id: str | None, confirmed: int) -> EvalRun:
-    return start_confirmed(tx, plan_check(tx, agent_id, dataset_id), confirmed)
+    planned = plan_check(tx, agent_id, dataset_id)
+    return _noted(tx, planned, lifecycle.start_confirmed(tx, planned.plan, confirmed))
 
 
-def plan_check(tx: Tx, agent_id: str, dataset_id: str | None) -> Plan:
+def start_within(tx: Tx, planned: CheckPlan, parent_id: str) -> EvalRun:
+    """Start a check as a step of other work, whose price was confirmed."""
+    return _noted(tx, planned, lifecycle.start(tx, planned.plan, parent_id))
+
+
+def plan_check(tx: Tx, agent_id: str, dataset_id: str | None) -> CheckPlan:
+    """All that waits, on the dataset's held-out cases. An idea for a skill is not yet a change."""
     agent = require(tx, Agent, agent_id, *DECIDE, Permission.RUN)
     dataset = dataset_for(tx, agent, dataset_id)
-    waiting = waiting_suggestions(tx, agent)
-    _require_applicable(waiting)
-    instructions = apply_all(agent.draft.instructions, [(s.anchor, s.replacement) for s in waiting])
-    material = material_of(tx, {each.request_id or each.id for each in waiting})
-    addition = f"{len(waiting)} suggestion{'s' * (len(waiting) > 1)}"
-    return plan_against_draft(tx, agent, dataset, instructions, addition, material)
+    waiting = [each for each in waiting_suggestions(tx, agent) if not is_idea(each.change)]
+    if not waiting:
+        raise invalid("No suggestion is waiting, so there is nothing to check.")
+    material = material_of(tx, {each.origin for each in waiting})
+    return plan_suggestions(tx, agent, dataset, waiting, held_out_cases(tx, dataset, material))
+
+
+def plan_suggestions(
+    tx: Tx, agent: Agent, dataset: Dataset, suggestions: Sequence[Suggestion], cases: Selection
+) -> CheckPlan:
+    require_applicable(suggestions)
+    changes = changes_of(suggestions).values()
+    addition = f"{len(suggestions)} suggestion{'s' * (len(suggestions) > 1)}"
+    planned = plan_against_draft(tx, agent, dataset, candidate_with(agent.draft, changes), addition, cases)
+    return CheckPlan(planned, agent, suggestions, resulting_spec(agent.draft, changes))
 
 
 def plan_against_draft(
-    tx: Tx, agent: Agent, dataset: Dataset, instructions: str, addition: str, material: Material
+    tx: Tx, agent: Agent, dataset: Dataset, candidate: Candidate, addition: str, cases: Selection
 ) -> Plan:
     base = draft_name(tx, agent)
-    candidate = Candidate(spec=changed(agent.draft, {"instructions": instructions}))
-    sides = [
-        SidePlan(base, Candidate(spec=agent.draft)),
-        SidePlan(f"{base} + {addition}", candidate),
-    ]
-    planned = plan(tx, agent, dataset, EvalKind.CHECK, sides, held_out_cases(tx, dataset, material))
+    sides = [SidePlan(base, Candidate(spec=agent.draft)), SidePlan(f"{base} + {addition}", candidate)]
+    planned = plan(tx, agent, dataset, EvalKind.CHECK, sides, cases, fresh=base == "draft")
     require_enough(planned)
     return planned
 
 
-def _require_applicable(waiting: Sequence[Suggestion]) -> None:
-    if not waiting:
-        raise invalid("No suggestion is waiting, so there is nothing to check.")
-    if lost := [each.id for each in waiting if not each.anchor.fits]:
+def require_applicable(suggestions: Sequence[Suggestion]) -> None:
+    if lost := [each.id for each in suggestions if not each.fits]:
         message = f"Dismiss what no longer fits the draft first: {', '.join(lost)}."
         raise Refusal(ErrorCode.NO_LONGER_FITS, message)
-    if colliding := collisions(anchors_of(waiting)):
+    if colliding := collisions(changes_of(suggestions)):
         first, second = colliding[0]
-        raise conflict(
-            f"{first} and {second} change the same passage. Decide on one of them first."
-        )
+        raise conflict(f"{first} and {second} change the same thing. Leave one of them out.")
+
+
+def _noted(tx: Tx, planned: CheckPlan, run: EvalRun) -> EvalRun:
+    ids = [each.id for each in planned.suggestions]
+    note_check(tx, planned.agent, run, planned.agent.draft, planned.resulting, ids)
+    return run

@@ -1,29 +1,35 @@
-"""What a request to improve an agent would read, ask and cost. It stores nothing."""
+"""What a request to improve an agent, or to review its draft, would read, ask and cost."""
 
 from bisect import bisect_right
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 
-from llm.helpers import improver
+from llm.helpers import Workload, improver, reviewer
 from models.agents import Agent
 from models.datasets import CaseRevision, Dataset
 from models.spending import Purpose
+from models.suggestions import RequestKind
+from rules.datasets import DatasetSettings
 from rules.errors import invalid
-from rules.evidence import Evidence, Signal
+from rules.evidence import Evidence, Signal, Syllabus
 from rules.money import Price
 from rules.permissions import Permission
 from rules.scores import TryStatus
-from rules.spec import MAX_INSTRUCTIONS
+from rules.spec import MAX_INSTRUCTIONS, Candidate
 from services.access.policy import require
+from services.agents.drafts import changed
 from services.datasets.catalogue import dataset_for
+from services.evals.held_out import held_out_cases
 from services.evals.planning import Plan
 from services.spending import caps
 from services.spending.gateway import price_of
 from services.spending.profiles import Model, load_model
 from services.suggestions import training
+from services.suggestions.briefing import brief_for
 from services.suggestions.checks import plan_against_draft
 from services.suggestions.evidence import Item, conversations, has_problems, labelled, sample
-from services.suggestions.proposals import dismissed
 from services.suggestions.queries import IMPROVE
+from services.suggestions.reviews import lines_to_review, reviewed_version
 from services.suggestions.sources import material_in
 from services.work.transaction import Tx
 
@@ -40,6 +46,12 @@ class Wish:
     check: bool = True
     """Whether to measure the suggestions afterwards. That needs a dataset."""
     budget: int | None = None
+    kind: RequestKind = RequestKind.IMPROVE
+    session_id: str | None = None
+    syllabus: Syllabus = field(default_factory=Syllabus)
+    pinned: Sequence[Item] | None = None
+    """A session's conversations, in place of the latest."""
+    note: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,12 +60,17 @@ class Outlook:
     dataset: Dataset | None
     model: Model
     guidance: str
+    statistics: str
     evidence: list[Item]
     available: int
-    statistics: str
-    training: Plan | None
-    check: Plan | None
-    price: Price
+    to_ask: list[CaseRevision]
+    training: Plan | None = None
+    check: Plan | None = None
+    price: Price = field(default_factory=Price)
+
+    @property
+    def has_lessons(self) -> bool:
+        return bool(self.to_ask) or has_problems(self.evidence)
 
     @property
     def model_names(self) -> set[str]:
@@ -61,91 +78,93 @@ class Outlook:
         return {self.model.name, self.agent.draft.model, judge or self.agent.draft.model}
 
 
-def estimate_improvement(tx: Tx, wish: Wish) -> Outlook:
+def estimate_request(tx: Tx, wish: Wish) -> Outlook:
+    """It stores nothing, and is refused if the request would be."""
+    whole = survey(tx, wish)
+    if wish.kind is RequestKind.IMPROVE and not whole.has_lessons:
+        raise invalid(
+            f"There is nothing to learn from: in the last 30 days no answer of '{whole.agent.name}' "
+            "was rated down or failed, and no training question fails."
+        )
+    if whole.dataset and whole.to_ask:
+        whole = replace(whole, training=training.plan_training(tx, whole.agent, whole.dataset, whole.to_ask))
+    if whole.dataset and wish.check:
+        whole = replace(whole, check=_foreseen_check(tx, whole, whole.dataset))
+    return _within_budget(tx, whole, wish)
+
+
+def survey(tx: Tx, wish: Wish) -> Outlook:
+    """All that there is to read and to ask, unpriced. A review reads the last version's answers."""
     agent = require(tx, Agent, wish.agent_id, *IMPROVE, Permission.RUN)
     dataset = dataset_for(tx, agent, wish.dataset_id) if wish.check or wish.dataset_id else None
-    model = load_model(tx, (dataset and dataset.settings.improver_model) or agent.draft.model)
-    graded = training.graded_answers(tx, agent, agent.draft)
-    to_ask = training.unanswered(tx, dataset, graded) if dataset else []
-    talked, available = conversations(tx, agent)
-    whole = Outlook(
+    settings = dataset.settings if dataset else DatasetSettings()
+    improving = wish.kind is RequestKind.IMPROVE
+    spec = agent.draft if improving else reviewed_version(tx, agent).spec
+    graded = training.graded_answers(tx, agent, spec, wish.syllabus)
+    talked, available = conversations(tx, agent) if wish.pinned is None else (wish.pinned, len(wish.pinned))
+    return Outlook(
         agent,
         dataset,
-        model,
-        dataset.settings.improver_instructions if dataset else "",
+        load_model(tx, settings.improver_model or agent.draft.model),
+        "\n".join(filter(None, (wish.note, settings.improver_instructions))),
+        training.statistics(graded, wish.syllabus),
         [*talked, *training.failures(tx, graded)],
         available + sum(each.status is TryStatus.FAILED for each in graded),
-        training.statistics(graded),
-        training.plan_training(tx, agent, dataset, to_ask) if dataset and to_ask else None,
-        None,
-        Price(),
-    )
-    if not to_ask and not has_problems(whole.evidence):
-        raise invalid(
-            f"There is nothing to learn from: in the last 30 days no answer of '{agent.name}' was "
-            "rated down or failed, and no training question fails."
-        )
-    return _within_budget(tx, _with_check(tx, whole) if wish.check else whole, wish.budget, to_ask)
-
-
-def _brief(tx: Tx, outlook: Outlook, evidence: list[Evidence]) -> improver.Brief:
-    return improver.Brief(
-        outlook.agent.draft.instructions,
-        evidence,
-        outlook.model.context_tokens,
-        outlook.statistics,
-        dismissed(tx, outlook.agent),
-        outlook.guidance,
+        training.unanswered(tx, dataset, graded, wish.syllabus) if dataset and improving else [],
     )
 
 
-def _with_check(tx: Tx, outlook: Outlook) -> Outlook:
-    assert outlook.dataset
-    agent, material = outlook.agent, material_in(outlook.evidence)
-    longer = (agent.draft.instructions + ASSUMED_ADDITION)[:MAX_INSTRUCTIONS]
-    check = plan_against_draft(tx, agent, outlook.dataset, longer, "suggestions", material)
-    return replace(outlook, check=check)
+def _foreseen_check(tx: Tx, outlook: Outlook, dataset: Dataset) -> Plan:
+    draft = outlook.agent.draft
+    longer = changed(draft, {"instructions": (draft.instructions + ASSUMED_ADDITION)[:MAX_INSTRUCTIONS]})
+    cases = held_out_cases(tx, dataset, material_in(outlook.evidence))
+    return plan_against_draft(tx, outlook.agent, dataset, Candidate(spec=longer), "suggestions", cases)
 
 
-def _within_budget(
-    tx: Tx, whole: Outlook, budget: int | None, to_ask: list[CaseRevision]
-) -> Outlook:
+def _within_budget(tx: Tx, whole: Outlook, wish: Wish) -> Outlook:
     """Read as much of the evidence as the tightest cap covers, after the tests are paid."""
     tests = sum((plan.price for plan in (whole.training, whole.check) if plan), Price())
-    limits = _limits(tx, whole.agent, budget, tests.likely)
-    foreseen = [_foreseen(number, case) for number, case in enumerate(to_ask)]
-
-    def reading(problems: int) -> Price:
-        evidence = [item.evidence for item in labelled(sample(whole.evidence, problems))]
-        likely = price_of(
-            whole.model, improver.workload(_brief(tx, whole, evidence + foreseen[::2]))
-        )
-        most = price_of(whole.model, improver.workload(_brief(tx, whole, evidence + foreseen)))
-        return Price(likely=likely.likely, at_most=most.at_most)
-
-    problems = len(whole.evidence)
-    room = min(left - others for left, others, _ in limits)
+    limits = _limits(tx, whole.agent, wish.budget, tests.likely)
+    reading = _reading_price(tx, whole, wish)
+    problems, room = len(whole.evidence), min(left - others for left, others, _ in limits)
     if reading(problems).likely * HEADROOM > room:
-        problems = max(
-            1, bisect_right(range(1, problems), room, key=lambda n: reading(n).likely * HEADROOM)
-        )
+        problems = max(1, bisect_right(range(1, problems), room, key=lambda n: reading(n).likely * HEADROOM))
     price = reading(problems)
     for left, others, name in limits:
         caps.require_fit(price.likely + others, left, name)
     total = price + tests
-    capped = Price(
-        likely=total.likely, at_most=min(total.at_most, total.at_most if budget is None else budget)
-    )
-    return replace(whole, evidence=labelled(sample(whole.evidence, problems)), price=capped)
+    if wish.budget is not None and wish.session_id is None:
+        total = Price(likely=total.likely, at_most=min(total.at_most, wish.budget))
+    return replace(whole, evidence=labelled(sample(whole.evidence, problems)), price=total)
+
+
+def _reading_price(tx: Tx, whole: Outlook, wish: Wish) -> Callable[[int], Price]:
+    """The price of reading so many problems. Half of the questions still to ask likely fail."""
+    workload = _workload(tx, whole, wish)
+    foreseen = [_foreseen(number, case) for number, case in enumerate(whole.to_ask)]
+
+    def reading(problems: int) -> Price:
+        evidence = [item.evidence for item in labelled(sample(whole.evidence, problems))]
+        likely = price_of(whole.model, workload(evidence + foreseen[::2])).likely
+        return Price(likely=likely, at_most=price_of(whole.model, workload(evidence + foreseen)).at_most)
+
+    return reading
+
+
+def _workload(tx: Tx, whole: Outlook, wish: Wish) -> Callable[[list[Evidence]], Workload]:
+    agent = whole.agent
+    brief = brief_for(tx, agent, agent.draft, whole.model, wish.syllabus, whole.statistics, whole.guidance)
+    if wish.kind is RequestKind.IMPROVE:
+        return lambda evidence: improver.workload(replace(brief, evidence=evidence))
+    lines = lines_to_review(reviewed_version(tx, agent).spec, agent.draft)
+    return lambda evidence: reviewer.workload(replace(brief, evidence=evidence), lines)
 
 
 def _limits(tx: Tx, agent: Agent, budget: int | None, tests: int) -> list[tuple[int, int, str]]:
     """For each cap: what it leaves, what the tests take of that, and its name."""
     rooms = caps.rooms(tx, caps.Account(agent.organisation_id, agent.id, Purpose.IMPROVEMENT))
     assistant = caps.assistant_key(agent.id)
-    limits = [
-        (room.left, 0 if room.cap.key == assistant else tests, room.cap.name) for room in rooms
-    ]
+    limits = [(room.left, 0 if room.cap.key == assistant else tests, room.cap.name) for room in rooms]
     return limits if budget is None else [(budget, tests, "the budget for this work"), *limits]
 
 

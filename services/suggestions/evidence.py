@@ -109,18 +109,6 @@ def labelled(items: Sequence[Item]) -> list[Item]:
     return named
 
 
-def quotable(evidence: Evidence) -> list[str]:
-    """The texts that belong to the run itself. Grades and reference answers do not."""
-    texts = [evidence.question, evidence.answer, *(turn.content for turn in evidence.history)]
-    texts += [call.result for call in evidence.tool_calls if call.result]
-    return texts if evidence.signal is Signal.FAILED_CASE else [*texts, *evidence.feedback]
-
-
-def everything_in(evidence: Evidence) -> list[str]:
-    arguments = [str(call.arguments) for call in evidence.tool_calls]
-    return [*quotable(evidence), *evidence.feedback, evidence.expected or "", *arguments]
-
-
 def _conversation(run: Run, ratings: list[Rating]) -> Evidence:
     signal = _SIGNALS[Standing(run.standing)] if run.standing else Signal.RATED_UP
     wanted = Thumb.UP if signal is Signal.RATED_UP else Thumb.DOWN

@@ -3,13 +3,18 @@
 from enum import StrEnum
 from typing import TypeVar
 
-from sqlmodel import col, select
+from sqlmodel import col, func, select
 from sqlmodel.sql.expression import SelectOfScalar
 
 from models.agents import Agent
 from models.runs import Run
-from models.suggestions import HelperRequest, Quote, Suggestion, SuggestionState
-from rules.errors import not_found
+from models.suggestions import Finding, HelperRequest, Suggestion, SuggestionState
+from rules.changes.describing import diff_of
+from rules.changes.kinds import Kind, TextChange
+from rules.changes.vetting import reworded
+from rules.diff import DiffLine
+from rules.spec import Spec
+from rules.errors import Refusal, not_found
 from rules.permissions import Permission
 from services.access.policy import permitted_ids, require
 from services.runs.queries import readable_runs
@@ -30,9 +35,13 @@ class Shelf(StrEnum):
     ALL = "all"
 
 
-def list_suggestions(tx: Tx, agent_id: str, shelf: Shelf = Shelf.PANEL) -> Listing[Suggestion]:
+def list_suggestions(
+    tx: Tx, agent_id: str, shelf: Shelf = Shelf.PANEL, kind: Kind | None = None
+) -> Listing[Suggestion]:
     require(tx, Agent, agent_id, *READ)
     query = select(Suggestion).where(Suggestion.agent_id == agent_id)
+    if kind:
+        query = query.where(Suggestion.kind == kind)
     if shelf is not Shelf.ALL:
         query = query.where(col(Suggestion.archived).is_(False))
     if shelf in (Shelf.WAITING, Shelf.DECIDED):
@@ -41,11 +50,22 @@ def list_suggestions(tx: Tx, agent_id: str, shelf: Shelf = Shelf.PANEL) -> Listi
     return Listing(query, Suggestion.id, newest_first=False)
 
 
-def list_requests(tx: Tx, agent_id: str) -> Listing[HelperRequest]:
+def count_panel(tx: Tx, agent_id: str) -> list[tuple[Kind, int, int]]:
+    """For each kind that the panel has, how many wait and how many are decided."""
+    panel = list_suggestions(tx, agent_id).query.subquery()
+    waiting = panel.c.state == SuggestionState.WAITING
+    counts = select(panel.c.kind, func.count().filter(waiting), func.count().filter(~waiting))
+    found = {kind: (kind, a, b) for kind, a, b in tx.db.exec(counts.group_by(panel.c.kind))}
+    return [found[kind] for kind in Kind if kind in found]
+
+
+def list_requests(tx: Tx, agent_id: str, current: bool = False) -> Listing[HelperRequest]:
+    """With `current`, only those about the present draft that are no step of a session."""
     require(tx, Agent, agent_id, *READ)
-    return Listing(
-        select(HelperRequest).where(HelperRequest.agent_id == agent_id), HelperRequest.id
-    )
+    query = select(HelperRequest).where(HelperRequest.agent_id == agent_id)
+    if current:
+        query = query.where(col(HelperRequest.archived).is_(False), col(HelperRequest.parent_id).is_(None))
+    return Listing(query, HelperRequest.id)
 
 
 def suggestions_by_id(tx: Tx, ids: list[str]) -> dict[str, Suggestion]:
@@ -58,9 +78,17 @@ def requests_by_id(tx: Tx, ids: list[str]) -> dict[str, HelperRequest]:
     return {row.id: row for row in tx.db.exec(query)}
 
 
-def may_decide(tx: Tx, agent_ids: list[str]) -> dict[str, bool]:
-    query = permitted_ids(tx, Agent, *DECIDE).where(col(Agent.id).in_(agent_ids))
-    return dict.fromkeys(tx.db.exec(query), True)
+def diff_in(draft: Spec, suggestion: Suggestion, wording: str | None = None, context: int = 3) -> list[DiffLine]:
+    """A suggestion's change, within the instructions while its place there is known."""
+    change = suggestion.change
+    if wording is not None:
+        try:
+            change = reworded(draft, change, wording)
+        except Refusal:
+            return []
+    placed = isinstance(change, TextChange) and change.anchor.fits and draft.instructions.startswith(change.anchor.text, change.anchor.start)
+    followed = not suggestion.archived or suggestion.state is SuggestionState.PROPOSED
+    return diff_of(change, draft.instructions if placed and followed else None, context)
 
 
 def require_request(tx: Tx, request_id: str) -> HelperRequest:
@@ -77,12 +105,11 @@ def suggestions_by_request(tx: Tx, ids: list[str]) -> dict[str, list[Suggestion]
     return found
 
 
-def quotes_by_suggestion(tx: Tx, ids: list[str]) -> dict[str, list[Quote]]:
-    """Only quotes from runs that the caller may read."""
-    query = select(Quote).join(Run).where(col(Quote.suggestion_id).in_(ids), readable_runs(tx))
-    found: dict[str, list[Quote]] = {suggestion_id: [] for suggestion_id in ids}
-    for quote in tx.db.exec(query.order_by(col(Quote.position))):
-        found[quote.suggestion_id].append(quote)
+def findings_by_request(tx: Tx, ids: list[str]) -> dict[str, list[Finding]]:
+    query = select(Finding).where(col(Finding.request_id).in_(requests_by_id(tx, ids)))
+    found: dict[str, list[Finding]] = {request_id: [] for request_id in ids}
+    for finding in tx.db.exec(query.order_by(col(Finding.id))):
+        found[finding.request_id].append(finding)
     return found
 
 

@@ -4,15 +4,16 @@ import heapq
 from collections import Counter, defaultdict
 from typing import Any, NamedTuple
 
+from sqlalchemy import ColumnElement
 from sqlmodel import col, select
 
 from models.agents import Agent
 from models.columns import now
 from models.datasets import Case, CaseRevision, Dataset
-from models.evals import EvalCase, EvalKind, EvalRun, Side, Try
+from models.evals import COUNTED_STATUS, EvalCase, EvalKind, EvalRun, Side, Try
 from models.runs import Run
 from rules.cases import CaseContent, Split
-from rules.evidence import Signal
+from rules.evidence import Signal, Syllabus
 from rules.grading import gradable, with_checks
 from rules.pairs import Outcome
 from rules.permissions import Permission
@@ -22,8 +23,8 @@ from rules.scores import Score, TryStatus
 from rules.spec import Candidate, Spec
 from services.access.policy import permitted_ids
 from services.agents.versions import draft_name
-from services.datasets.queries import each_case
-from services.evals.planning import Plan, SidePlan, plan, side_fingerprint
+from services.datasets.queries import each_case, in_version
+from services.evals.planning import Plan, plan, side_fingerprint, version_side
 from services.runs.runner import prepare
 from services.suggestions.evidence import MOST_PROBLEMS, WINDOW, Item, evidence_of
 from services.work.transaction import Tx
@@ -44,10 +45,10 @@ class Graded(NamedTuple):
     eval_run_id: str
 
 
-def graded_answers(tx: Tx, agent: Agent, spec: Spec) -> list[Graded]:
+def graded_answers(tx: Tx, agent: Agent, spec: Spec, syllabus: Syllabus) -> list[Graded]:
     """The latest recent grade of this spec on each training case that the caller may read."""
     columns: list[Any] = [Case.id, Case.dataset_id, CaseRevision.content, Try.run_id]
-    columns += [Try.status, Try.scores, EvalCase.outcome, Try.side, EvalRun.id]
+    columns += [COUNTED_STATUS, Try.scores, EvalCase.outcome, Try.side, EvalRun.id]
     same_run = col(Try.eval_run_id) == EvalRun.id
     query = (
         select(*columns)
@@ -65,13 +66,19 @@ def graded_answers(tx: Tx, agent: Agent, spec: Spec) -> list[Graded]:
             EvalRun.created_at >= now() - WINDOW,
             col(EvalRun.dataset_id).in_(permitted_ids(tx, Dataset, Permission.VIEW)),
             Side.fingerprint == side_fingerprint(prepare(tx, Candidate(spec=spec))),
-            Case.split == Split.TRAIN,
-            col(CaseRevision.until).is_(None),
-            col(Try.status).in_((TryStatus.PASSED, TryStatus.FAILED)),
+            _taught(tx, syllabus),
+            COUNTED_STATUS.in_((TryStatus.PASSED, TryStatus.FAILED)),
         )
         .order_by(col(EvalRun.id), col(Try.position))
     )
-    return list({row[0]: Graded(*row) for row in tx.db.exec(query)}.values())
+    latest = {row[0]: Graded(*row) for row in tx.db.exec(query)}
+    return [graded for case_id, graded in latest.items() if case_id not in syllabus.unread]
+
+
+def _taught(tx: Tx, syllabus: Syllabus) -> ColumnElement[bool]:
+    if syllabus.dataset_id is None:
+        return (col(Case.split) == Split.TRAIN) & col(CaseRevision.until).is_(None)
+    return in_version(tx.db.get_one(Dataset, syllabus.dataset_id), syllabus.version)
 
 
 def failures(tx: Tx, graded: list[Graded]) -> list[Item]:
@@ -84,21 +91,21 @@ def failures(tx: Tx, graded: list[Graded]) -> list[Item]:
     return [_failure(each, runs[each.run_id]) for each in chosen]
 
 
-def unanswered(tx: Tx, dataset: Dataset, graded: list[Graded]) -> list[CaseRevision]:
+def unanswered(tx: Tx, dataset: Dataset, graded: list[Graded], syllabus: Syllabus) -> list[CaseRevision]:
     """Training cases to ask first, drawn by their fingerprints and so not in the file's order."""
     answered = {each.case_id for each in graded if each.dataset_id == dataset.id}
+    split, skipped = None if syllabus.dataset_id else Split.TRAIN, answered | syllabus.unread
     open_cases = (
         revision
-        for case, revision in each_case(tx, dataset, Split.TRAIN)
-        if case.id not in answered
-        and gradable(with_checks(revision.content, dataset.settings.checks))
+        for case, revision in each_case(tx, dataset, split, syllabus.version)
+        if case.id not in skipped and gradable(with_checks(revision.content, dataset.settings.checks))
     )
     return heapq.nsmallest(ENOUGH_ANSWERS - len(answered), open_cases, key=lambda r: r.input_key)
 
 
 def plan_training(tx: Tx, agent: Agent, dataset: Dataset, cases: list[CaseRevision]) -> Plan:
-    side = SidePlan(draft_name(tx, agent), Candidate(spec=agent.draft))
-    return plan(tx, agent, dataset, EvalKind.TRAINING, [side], ((case, None) for case in cases))
+    sides = [version_side(tx, agent, None)]
+    return plan(tx, agent, dataset, EvalKind.TRAINING, sides, ((case, None) for case in cases))
 
 
 def _failure(graded: Graded, run: Run) -> Item:
@@ -113,10 +120,8 @@ def _failure(graded: Graded, run: Run) -> Item:
     return Item(run.id, evidence, graded.case_id)
 
 
-def statistics(graded: list[Graded]) -> str:
+def statistics(graded: list[Graded], syllabus: Syllabus) -> str:
     """Pass rates by tag and check, and what the draft fixed and broke."""
-    if not graded:
-        return ""
     groups: dict[str, list[TryStatus]] = defaultdict(list)
     for each in graded:
         for name in ("All training questions", *(f"Tag {tag}" for tag in each.case.tags)):
@@ -130,4 +135,4 @@ def statistics(graded: list[Graded]) -> str:
     if moved:
         fixes, breaks = moved[Outcome.CONFIRMED_FIX], moved[Outcome.CONFIRMED_REGRESSION]
         lines.append(f"Against the last published version: {fixes} fixed, {breaks} broken")
-    return redact("\n".join(lines))
+    return redact("\n".join([syllabus.earlier_attempts, *lines]).strip())

@@ -3,16 +3,16 @@
 from services.agents.drafts import DraftChanged
 from services.agents.versions import Published
 from services.evals.lifecycle import EvalStatusChanged
-from services.suggestions import panel, requests
-from services.suggestions.job import run_improver
+from services.suggestions import draft_test, panel, requests
+from services.suggestions.job import run_request
 from services.work.areas import Wiring
 from services.work.execution import JobKind
 
 WIRING = Wiring(
     hooks={
-        DraftChanged: [panel.follow_hand_edit],
+        DraftChanged: [panel.follow_hand_edit, draft_test.note_draft],
         Published: [panel.close_on_publishing],
-        EvalStatusChanged: [requests.follow_eval_run],
+        EvalStatusChanged: [draft_test.note_comparison, requests.follow_eval_run],
     },
-    jobs={requests.JOB: JobKind(run_improver, requests.halt)},
+    jobs={requests.JOB: JobKind(run_request, requests.halt)},
 )
