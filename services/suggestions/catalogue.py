@@ -16,7 +16,7 @@ from services.work.transaction import Tx
 def catalogue_of(tx: Tx, spec: Spec) -> Catalogue:
     """An MCP server's tools are those that it last listed."""
     prepared = prepare(tx, Candidate(spec=spec.model_copy(update={"endpoint": None})))
-    tools = (KnownTool(key=key, name=t.name, description=t.description) for key, t in prepared.known_tools.items())
+    tools = (KnownTool(key=key, name=t.shown_name, description=t.description) for key, t in prepared.known_tools.items())
     return Catalogue(
         tools=tuple(tools),
         server_tools={name: tuple(t.name for t in s.row.tools) for name, s in prepared.servers.items()},

@@ -20,7 +20,7 @@ from services.access.policy import require
 from services.agents.drafts import changed
 from services.datasets.catalogue import dataset_for
 from services.evals.held_out import held_out_cases
-from services.evals.planning import Plan
+from services.evals.planning import Plan, Selection
 from services.spending import caps
 from services.spending.gateway import price_of
 from services.spending.profiles import Model, load_model
@@ -89,7 +89,8 @@ def estimate_request(tx: Tx, wish: Wish) -> Outlook:
     if whole.dataset and whole.to_ask:
         whole = replace(whole, training=training.plan_training(tx, whole.agent, whole.dataset, whole.to_ask))
     if whole.dataset and wish.check:
-        whole = replace(whole, check=_foreseen_check(tx, whole, whole.dataset))
+        cases = held_out_cases(tx, whole.dataset, material_in(whole.evidence))
+        whole = replace(whole, check=foreseen_check(tx, whole.agent, whole.dataset, cases))
     return _within_budget(tx, whole, wish)
 
 
@@ -114,11 +115,11 @@ def survey(tx: Tx, wish: Wish) -> Outlook:
     )
 
 
-def _foreseen_check(tx: Tx, outlook: Outlook, dataset: Dataset) -> Plan:
-    draft = outlook.agent.draft
-    longer = changed(draft, {"instructions": (draft.instructions + ASSUMED_ADDITION)[:MAX_INSTRUCTIONS]})
-    cases = held_out_cases(tx, dataset, material_in(outlook.evidence))
-    return plan_against_draft(tx, outlook.agent, dataset, Candidate(spec=longer), "suggestions", cases)
+def foreseen_check(tx: Tx, agent: Agent, dataset: Dataset, cases: Selection) -> Plan:
+    """The check of changes that are not written yet."""
+    longer = (agent.draft.instructions + ASSUMED_ADDITION)[:MAX_INSTRUCTIONS]
+    candidate = Candidate(spec=changed(agent.draft, {"instructions": longer}))
+    return plan_against_draft(tx, agent, dataset, candidate, "suggestions", cases)
 
 
 def _within_budget(tx: Tx, whole: Outlook, wish: Wish) -> Outlook:
@@ -130,7 +131,8 @@ def _within_budget(tx: Tx, whole: Outlook, wish: Wish) -> Outlook:
     if reading(problems).likely * HEADROOM > room:
         problems = max(1, bisect_right(range(1, problems), room, key=lambda n: reading(n).likely * HEADROOM))
     price = reading(problems)
-    for left, others, name in limits:
+    # A session refuses what does not fit its budget when the step is started, and shows the price.
+    for left, others, name in limits[bool(wish.session_id) :]:
         caps.require_fit(price.likely + others, left, name)
     total = price + tests
     if wish.budget is not None and wish.session_id is None:

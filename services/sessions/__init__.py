@@ -1,0 +1,1 @@
+"""The guided path from evidence to a proven change."""

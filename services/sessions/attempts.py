@@ -1,0 +1,80 @@
+"""An attempt's own split, what its improver is told, and what it came to."""
+
+from collections.abc import Iterator, Sequence
+
+from models.datasets import CaseRevision, Dataset
+from models.evals import EvalRun
+from models.sessions import Attempt, ImprovementSession
+from rules.evidence import Syllabus
+from rules.grading import gradable, with_checks
+from rules.sessions.attempts import Result
+from rules.sessions.splits import Draw, Question, draw
+from rules.splits import input_key
+from services.datasets.queries import each_case
+from services.sessions.queries import attempts_of
+from services.suggestions.estimate import Wish
+from services.suggestions.evidence import Item
+from services.suggestions.sources import material_in, sources_of
+from services.work.transaction import Tx
+
+
+def draw_for(tx: Tx, session: ImprovementSession, number: int, conversations: Sequence[Item]) -> Draw:
+    """A question that another case has in its history could be read there, so it counts as read."""
+    dataset = tx.db.get_one(Dataset, session.dataset_id)
+    questions, read = [], material_in(conversations).question_keys
+    for case, revision in each_case(tx, dataset, version=session.dataset_version):
+        content = with_checks(revision.content, session.grading.checks)
+        read.update(input_key(turn.content) for turn in content.history if turn.role == "user")
+        tag = content.tags[0] if content.tags else ""
+        questions.append(Question(case.id, revision.input_key, tag, case.split, gradable(content)))
+    return draw(questions, read, session.share, session.id, number)
+
+
+def new_attempt(session: ImprovementSession, number: int, drawn: Draw, note: str = "") -> Attempt:
+    return Attempt(
+        organisation_id=session.organisation_id,
+        session_id=session.id,
+        number=number,
+        note=note,
+        held_out=sorted(drawn.held_out),
+        unread=sorted(drawn.unread),
+    )
+
+
+def wish_of(tx: Tx, session: ImprovementSession, attempt: Attempt, pinned: Sequence[Item] | None = None) -> Wish:
+    """Of earlier attempts the improver learns only verdicts and counts."""
+    earlier = [result.text for result in results_of(tx, session) if result.number < attempt.number]
+    syllabus = Syllabus(
+        dataset_id=session.dataset_id,
+        version=session.dataset_version,
+        unread=frozenset(attempt.unread),
+        earlier_attempts="\n".join(earlier),
+    )
+    return Wish(
+        session.agent_id,
+        session.dataset_id,
+        check=False,
+        session_id=session.id,
+        syllabus=syllabus,
+        pinned=sources_of(tx, session.id) if pinned is None else pinned,
+        note=attempt.note,
+    )
+
+
+def held_out_of(tx: Tx, session: ImprovementSession, attempt: Attempt) -> Iterator[tuple[CaseRevision, None]]:
+    held_out = set(attempt.held_out)
+    dataset = tx.db.get_one(Dataset, session.dataset_id)
+    cases = each_case(tx, dataset, version=session.dataset_version)
+    return ((revision, None) for case, revision in cases if case.id in held_out)
+
+
+def results_of(tx: Tx, session: ImprovementSession) -> list[Result]:
+    return [result_of(tx, attempt) for attempt in attempts_of(tx, session) if attempt.ended]
+
+
+def result_of(tx: Tx, attempt: Attempt) -> Result:
+    run = tx.db.get(EvalRun, attempt.test_run_id) if attempt.test_run_id else None
+    if run is None or run.comparison is None:
+        return Result(attempt.number, attempt.verdict)
+    counts = run.comparison
+    return Result(attempt.number, attempt.verdict, counts.confirmed_fixes, counts.confirmed_regressions, counts.cases)

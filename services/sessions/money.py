@@ -1,0 +1,41 @@
+"""A session's budget: what it has paid for, and whether more fits."""
+
+from sqlmodel import col, select
+
+from models.sessions import Expense, ImprovementSession, SessionCharge
+from rules.money import Price
+from services.spending import caps
+from services.work.transaction import Tx
+
+
+def charges_by_session(tx: Tx, ids: list[str]) -> dict[str, list[tuple[SessionCharge, int]]]:
+    """Each piece of work with its cost, for sessions that the caller was allowed to read."""
+    query = select(SessionCharge).where(col(SessionCharge.session_id).in_(ids))
+    charges = tx.db.exec(query.order_by(col(SessionCharge.created_at))).all()
+    spent = caps.spent_on(tx, [charge.budget_id for charge in charges])
+    found: dict[str, list[tuple[SessionCharge, int]]] = {session_id: [] for session_id in ids}
+    for charge in charges:
+        found[charge.session_id].append((charge, spent[charge.budget_id]))
+    return found
+
+
+def spent_by(tx: Tx, session: ImprovementSession) -> int:
+    return sum(cost for _, cost in charges_by_session(tx, [session.id])[session.id])
+
+
+def left_of(tx: Tx, session: ImprovementSession, budget: int | None = None) -> int:
+    return max(0, (session.budget if budget is None else budget) - spent_by(tx, session))
+
+
+def allow(tx: Tx, session: ImprovementSession, price: Price, confirmed: int) -> int:
+    """Refuse a price that was not confirmed or does not fit. Answers the most that it may cost."""
+    left = left_of(tx, session)
+    caps.require_confirmed(price, confirmed)
+    caps.require_fit(price.likely, left, "the session's budget")
+    return min(price.at_most, left) if session.firm_budget else price.at_most
+
+
+def charge(tx: Tx, session: ImprovementSession, expense: Expense, budget_id: str, limit: int, attempt: int) -> None:
+    caps.set_limit(tx, budget_id, limit)
+    confirmed_by = tx.caller.member_id
+    tx.add(SessionCharge(budget_id=budget_id, session_id=session.id, attempt=attempt, expense=expense, confirmed_by=confirmed_by))
