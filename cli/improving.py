@@ -1,98 +1,141 @@
-"""Drives a request to improve an agent from the terminal."""
+"""Drives an improvement session from the terminal. It asks at each halt."""
 
-from cli import session
+import time
+from dataclasses import dataclass
+
+from cli import session as local
 from cli.local_models import announce_downloads, fetch
-from cli.output import confirm, err
-from cli.views.requests import Report, report_of, show_outlook
-from cli.working import Step, work_off
+from cli.output import agrees, confirm, err
+from cli.views.requests import say_price, show_outlook
+from cli.views.sessions import SessionReport, progress_of, report_on, show_halt
+from cli.working import work_off
 from models.agents import Agent
 from models.datasets import Dataset
-from models.suggestions import HelperRequest, Stage
-from rules.errors import conflict
+from models.sessions import ImprovementSession
+from rules.errors import ErrorCode, Refusal, conflict
 from rules.money import NANOS_PER_USD, dollars
-from rules.progress import WorkStatus
+from rules.sessions.transitions import WORKING, Reason, Status, Step
 from services.access.policy import named
-from services.evals.queries import eval_runs_by_id
-from services.spending.caps import spent_on
-from services.suggestions import requests
-from services.suggestions.estimate import Wish, estimate_improvement
-from services.suggestions.queries import require_request
-from services.work.transaction import Tx
+from services.sessions import endings, money, starting, steps
+from services.sessions.queries import open_sessions, require_session
 
 DEFAULT_BUDGET = 5 * NANOS_PER_USD
-
-_TITLES = {
-    Stage.TRAINING: "Asking training questions",
-    Stage.READING: "Reading the evidence",
-    Stage.TESTING: "Testing on held-out questions",
-}
+SECONDS_BETWEEN_LOOKS = 1
 
 
-def improve_agent(
-    name: str, dataset: str | None, budget: int | None, restart: bool, yes: bool
-) -> Report:
-    with session.reading() as tx:
+@dataclass(frozen=True, slots=True)
+class Orders:
+    dataset: str | None = None
+    budget: int | None = None
+    restart: bool = False
+    try_again: bool = False
+    note: str | None = None
+    yes: bool = False
+
+
+def improve_agent(name: str, orders: Orders) -> SessionReport:
+    """Run to the result, or to a halt at which the person says no."""
+    with local.reading() as tx:
         agent = named(tx, Agent, name)
-        dataset_id = named(tx, Dataset, dataset).id if dataset else None
-        unfinished = requests.unfinished_request(tx, agent.id)
-    if unfinished and not restart:
-        request_id = _resume(unfinished, agent, dataset_id, budget, yes)
+        dataset_id = named(tx, Dataset, orders.dataset).id if orders.dataset else None
+        earlier = open_sessions(tx, [agent.id]).get(agent.id)
+    if earlier is None or orders.restart or (_is_dead_end(earlier) and not orders.try_again):
+        session_id = _start(agent, dataset_id, earlier, orders)
+    elif dataset_id not in (None, earlier.dataset_id):
+        raise conflict("The open session is on another dataset. Pass --restart to end it.")
     else:
-        wish = Wish(agent.id, dataset_id, budget=DEFAULT_BUDGET if budget is None else budget)
-        request_id = _start(wish, unfinished, yes)
-    work_off(lambda tx: _step(tx, request_id))
-    with session.reading() as tx:
-        report = report_of(tx, require_request(tx, request_id))
-    if report.request.status is not WorkStatus.COMPLETED:
-        raise conflict(_why_unfinished(report))
+        session_id = _pick_up(earlier, orders)
+    while (now := _work(session_id)).status is Status.WAITING and _go_on(now, orders):
+        pass
+    with local.reading() as tx:
+        report = report_on(tx, session_id)
+    _require_result(report, name)
     return report
 
 
-def _start(wish: Wish, unfinished: HelperRequest | None, yes: bool) -> str:
-    with session.reading() as tx:
-        outlook = estimate_improvement(tx, wish)
+def _is_dead_end(session: ImprovementSession) -> bool:
+    """Whether it holds nothing that starting anew could lose."""
+    if session.status is Status.WAITING and session.step is Step.UNDERSTAND:
+        with local.reading() as tx:
+            return steps.blocked(tx, session.id) is not None
+    return session.attempt == 1 and session.reason in (Reason.NO_DATA, Reason.NO_CHANGE)
+
+
+def _start(agent: Agent, dataset_id: str | None, earlier: ImprovementSession | None, orders: Orders) -> str:
+    budget = DEFAULT_BUDGET if orders.budget is None else orders.budget
+    with local.reading() as tx:
+        preview = starting.preview_session(tx, agent.id, dataset_id)
+        outlook = starting.foresee_attempt(tx, preview, budget)
         downloads = announce_downloads(tx, outlook.model_names)
-    show_outlook(outlook)
-    confirm("Start?", yes)
+    show_outlook("Improving", outlook)
+    confirm("Start?", orders.yes)
     fetch(downloads)
-    with session.writing() as tx:
-        if unfinished:
-            requests.cancel_request(tx, unfinished.id)
-        return requests.start_improvement(tx, wish, outlook.price.at_most).id
+    with local.writing() as tx:
+        if earlier:
+            endings.cancel_session(tx, earlier.id)
+        confirmed = preview.price.at_most
+        return starting.start_session(tx, agent.id, dataset_id, budget, confirmed, firm_budget=True).id
 
 
-def _resume(
-    request: HelperRequest, agent: Agent, dataset_id: str | None, budget: int | None, yes: bool
-) -> str:
-    if request.base != agent.draft or dataset_id not in (None, request.dataset_id):
+def _pick_up(session: ImprovementSession, orders: Orders) -> str:
+    err.say(f"Going on with the session of {session.created_at:%d %B}. --restart begins anew.")
+    if session.step is Step.RESULT:
+        if orders.try_again:
+            _go_on(session, orders)
+    elif session.status is not Status.WAITING:
+        with local.reading() as tx:
+            left = money.left_of(tx, session, orders.budget)
+        confirm(f"Finish the step that was begun, for at most {dollars(left)}?", orders.yes)
+        _retry(session, orders.budget, left)
+    return session.id
+
+
+def _retry(session: ImprovementSession, budget: int | None, left: int) -> None:
+    """A step that another process is working on is only followed."""
+    try:
+        with local.writing() as tx:
+            steps.retry_session(tx, session.id, budget, more=left)
+    except Refusal as refusal:
+        if refusal.code is not ErrorCode.CONFLICT or session.status not in WORKING:
+            raise
+
+
+def _work(session_id: str) -> ImprovementSession:
+    if _session(session_id).status in WORKING:
+        work_off(lambda tx: progress_of(tx, session_id))
+    while (session := _session(session_id)).status in WORKING:
+        time.sleep(SECONDS_BETWEEN_LOOKS)
+    return session
+
+
+def _session(session_id: str) -> ImprovementSession:
+    with local.reading() as tx:
+        return require_session(tx, session_id)
+
+
+def _go_on(session: ImprovementSession, orders: Orders) -> bool:
+    with local.reading() as tx:
+        show_halt(tx, session, briefly=orders.yes)
+        if session.step is Step.UNDERSTAND and steps.blocked(tx, session.id):
+            return False
+        step = steps.next_step(tx, session.id, orders.budget, orders.note or "")
+    question = "Test these changes?" if session.step is Step.CHANGES else "Write changes?"
+    if not orders.yes:
+        say_price(step.price)
+    if not agrees(question, orders.yes):
+        return False
+    with local.writing() as tx:
+        steps.continue_session(tx, session.id, step.price.at_most, orders.budget, orders.note)
+    return True
+
+
+def _require_result(report: SessionReport, name: str) -> None:
+    session = report.session
+    if session.status in (Status.STALE, Status.CANCELLED):
+        why = f" ({session.reason.replace('_', ' ')})" if session.reason else ""
+        raise conflict(f"The session is {session.status}{why}, after it cost {dollars(report.cost)}.")
+    if session.reason in (Reason.STEP_FAILED, Reason.RIGHTS_LOST):
         raise conflict(
-            "There is unfinished work on an earlier draft or another dataset. "
-            "Pass --restart to end it and start anew."
+            f"{session.detail or 'Whoever ran the step lost access.'} It has cost {dollars(report.cost)}. "
+            f"`redraft improve {name}` goes on from here, and buys nothing again."
         )
-    with session.reading() as tx:
-        spent = spent_on(tx, [request.id])[request.id]
-        more = requests.allowance(tx, request.id) if budget is None else max(0, budget - spent)
-    err.say(f"Resuming: {dollars(spent)} is spent, and the rest can cost at most {dollars(more)}.")
-    confirm("Go on?", yes)
-    with session.writing() as tx:
-        return requests.resume_request(tx, request.id, more).id
-
-
-def _step(tx: Tx, request_id: str) -> Step:
-    request = require_request(tx, request_id)
-    run_id = requests.current_eval_run(request) or ""
-    run = eval_runs_by_id(tx, [run_id]).get(run_id)
-    done, total = (
-        (run.tries_done, run.tries_planned) if run else (request.steps_done, request.steps_planned)
-    )
-    return Step(_TITLES[request.stage], done, total, spent_on(tx, [request.id])[request.id])
-
-
-def _why_unfinished(report: Report) -> str:
-    request = report.request
-    if request.status is WorkStatus.CANCELLED:
-        return f"This was cancelled, after it cost {dollars(report.cost)}."
-    return (
-        f"{request.reason or 'Another process took over.'} It has cost {dollars(report.cost)}. "
-        f"`redraft improve {report.agent.name}` goes on from here, and buys nothing again."
-    )

@@ -10,6 +10,9 @@ AgentName = Annotated[str, typer.Argument(metavar="AGENT", help="The agent's nam
 DatasetOption = Annotated[
     str | None, typer.Option("--dataset", metavar="NAME", help="Needed if the agent has several.")
 ]
+Budget = Annotated[
+    str | None, typer.Option("--budget", metavar="USD", help="The most to spend.  [default: 5]")
+]
 
 
 def group(app: typer.Typer, name: str, description: str) -> typer.Typer:

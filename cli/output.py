@@ -56,17 +56,20 @@ def show_notes(notes: Iterable[str]) -> None:
         err.say(("Note: ", "yellow"), note)
 
 
-def confirm(question: str, yes: bool) -> None:
-    """Go on only if the person agrees. Without a terminal, `--yes` must say so."""
+def agrees(question: str, yes: bool) -> bool:
+    """Without a terminal to ask on, `--yes` must say so."""
     if yes:
-        return
+        return True
     if not sys.stdin.isatty():
         raise invalid("There is no terminal to ask on. Pass --yes to confirm.")
     try:
-        answer = err.input(f"{question} [y/N] ")
+        return err.input(f"{question} [y/N] ").strip().lower() in ("y", "yes")
     except (EOFError, KeyboardInterrupt):
-        answer = ""
-    if answer.strip().lower() not in ("y", "yes"):
+        return False
+
+
+def confirm(question: str, yes: bool) -> None:
+    if not agrees(question, yes):
         raise invalid("Nothing was started.")
 
 

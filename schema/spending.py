@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from decimal import Decimal
+from typing import Any
 
 import strawberry
 
@@ -25,9 +26,10 @@ def usd_or_none(nanos: int | None) -> Decimal | None:
 class Estimate:
     likely_usd: Decimal = field("What it will likely cost.")
     at_most_usd: Decimal = field("The most that it can cost. Confirm this amount to start.")
+    held_out: int | None = field("For a session, the questions that its test asks.", default=None)
 
     @staticmethod
-    def amounts(price: Price) -> dict[str, Decimal]:
+    def amounts(price: Price) -> dict[str, Any]:
         return {"likely_usd": to_usd(price.likely), "at_most_usd": to_usd(price.at_most)}
 
 

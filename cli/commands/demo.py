@@ -25,9 +25,9 @@ def demo(
     """Improve a made-up support agent, and show what was measured."""
     from cli import session
     from cli.demo_project import MODEL, demo_project
-    from cli.improving import improve_agent
+    from cli.improving import Orders, improve_agent
     from cli.output import err, finish
-    from cli.views.requests import describe_report, show_report
+    from cli.views.sessions import describe_session, show_session
     from services.projects.apply import apply_project
 
     project = demo_project(model, base_url)
@@ -36,5 +36,20 @@ def demo(
         apply_project(tx, project, publishing=True, force=True)
     err.say(f"Loaded {name}: a made-up agent, with made-up conversations and questions.")
     free = project.models[MODEL].provider == "local" or base_url is not None
-    report = improve_agent(name, dataset=None, budget=None, restart=True, yes=yes or free)
-    finish(as_json, describe_report(report), lambda: show_report(report))
+    report = improve_agent(name, Orders(restart=True, yes=yes or free))
+    finish(as_json, describe_session(report), lambda: show_session(report))
+    if not no_serve:
+        _serve(f"/agents/{name}/improve/{report.session.id}")
+
+
+def _serve(page: str) -> None:
+    from cli import session
+    from cli.output import err
+    from cli.serving import serve
+    from services.access.setup import sign_in_link
+
+    def announce(base_url: str) -> None:
+        link = sign_in_link(session.store(), base_url, page)
+        err.say("\nServing until Ctrl-C. This link signs you in once: ", (link, "bold"))
+
+    serve("127.0.0.1", 8000, announce)

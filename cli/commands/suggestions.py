@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from cli.options import AgentName, Json, group
+from cli.options import AgentName, DatasetOption, Json, Yes, group
 
 app = typer.Typer()
 suggestions = group(app, "suggestion", "List and decide on suggestions.")
@@ -62,15 +62,34 @@ def undo(suggestion: Id, as_json: Json = False) -> None:
     _decide(as_json, "undo", suggestion)
 
 
+@suggestions.command()
+def check(name: AgentName, dataset: DatasetOption = None, yes: Yes = False, as_json: Json = False) -> None:
+    """Test all waiting suggestions on held-out questions. The draft is untouched."""
+    from cli.checking import check_suggestions
+    from cli.output import finish, json_usd, out
+    from cli.views.comparisons import describe_comparison, show_comparison
+    from rules.money import dollars
+
+    compared, cost = check_suggestions(name, dataset, yes)
+
+    def show() -> None:
+        show_comparison(compared)
+        out.say(f"\nCost: {dollars(cost)}")
+
+    finish(as_json, {"comparison": describe_comparison(compared), "cost_usd": json_usd(cost)}, show)
+
+
 def _decide(as_json: bool, decision: str, *arguments: str) -> None:
     from cli import session
     from cli.output import finish
     from cli.views.suggestions import cards_of, describe_card, show_decision
     from models.agents import Agent
     from services.access.policy import visible
+    from services.sessions.verdicts import select_attempt_of
     from services.suggestions import decisions
 
     with session.writing() as tx:
+        select_attempt_of(tx, arguments[0])
         decided = getattr(decisions, decision)(tx, *arguments)
         (agent,) = visible(tx, Agent, [decided.agent_id]).values()
         (card,) = cards_of(tx, agent, [decided])

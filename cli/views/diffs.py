@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from cli.output import count, out
+from cli.output import Terminal, count, out
 from rules.diff import DiffKind, DiffLine
 
 _LOOKS = {
@@ -12,11 +12,11 @@ _LOOKS = {
 }
 
 
-def show_diff(lines: Iterable[DiffLine]) -> None:
+def show_diff(lines: Iterable[DiffLine], to: Terminal = out) -> None:
     for line in lines:
         if line.kind is DiffKind.FOLDED:
-            out.say((f"    … {count(line.folded, 'unchanged line')}", "dim italic"))
+            to.say((f"    … {count(line.folded, 'unchanged line')}", "dim italic"))
             continue
         sign, style = _LOOKS[line.kind]
         words = ((s.text, f"bold underline {style}" if s.changed else style) for s in line.segments)
-        out.say((f"  {sign} ", style), *words)
+        to.say((f"  {sign} ", style), *words)

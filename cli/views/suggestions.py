@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-from cli.output import count, out
+from cli.output import Terminal, count, out
 from cli.views.diffs import show_diff
 from models.agents import Agent
 from models.runs import Run
@@ -62,29 +62,29 @@ def describe_quotes(quoted: Quoted) -> list[dict[str, Any]]:
     ]
 
 
-def show_card(card: Card) -> None:
+def show_card(card: Card, to: Terminal = out) -> None:
     suggestion = card.suggestion
     stale = suggestion.state is SuggestionState.WAITING and not suggestion.fits_draft
-    out.say("\n", (title_of(suggestion.change), "bold"), "  ", (suggestion.id, "cyan"), (f"  {suggestion.state}", "dim"), ("  no longer fits the draft" * stale, "yellow"))
-    show_diff(card.diff)
+    to.say("\n", (title_of(suggestion.change), "bold"), "  ", (suggestion.id, "cyan"), (f"  {suggestion.state}", "dim"), ("  no longer fits the draft" * stale, "yellow"))
+    show_diff(card.diff, to)
     if widens := suggestion.change.widens:
-        out.say(("  Widens access: ", "bold yellow"), ", ".join(widens))
-    out.say(("  Why: ", "bold"), suggestion.rationale)
+        to.say(("  Widens access: ", "bold yellow"), ", ".join(widens))
+    to.say(("  Why: ", "bold"), suggestion.rationale)
     if suggestion.expected_effect:
-        out.say(("  Expected: ", "bold"), suggestion.expected_effect)
-    show_quotes(card.quotes, suggestion.dropped_quotes)
+        to.say(("  Expected: ", "bold"), suggestion.expected_effect)
+    show_quotes(card.quotes, suggestion.dropped_quotes, to)
     if suggestion.unsupported:
-        out.say(("  Check these, which no evidence holds: ", "yellow"), ", ".join(suggestion.unsupported))
+        to.say(("  Check these, which no evidence holds: ", "yellow"), ", ".join(suggestion.unsupported))
 
 
-def show_quotes(quoted: Quoted, dropped: int) -> None:
+def show_quotes(quoted: Quoted, dropped: int, to: Terminal = out) -> None:
     for label, quotes in groupby(quoted, lambda each: each[0].label):
         found = list(quotes)
-        out.say(("  ✓ ", "green"), f"{label} ", (f"({_question(found[0][1])})", "dim"))
+        to.say(("  ✓ ", "green"), f"{label} ", (f"({_question(found[0][1])})", "dim"))
         for quote, _ in found:
-            out.say((f"      “{' '.join(quote.words.split())}”", "italic"))
+            to.say((f"      “{' '.join(quote.words.split())}”", "italic"))
     if dropped:
-        out.say((f"  {count(dropped, 'quote')} dropped as unverified", "dim"))
+        to.say((f"  {count(dropped, 'quote')} dropped as unverified", "dim"))
 
 
 def _question(run: Run) -> str:

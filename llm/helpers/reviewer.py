@@ -1,7 +1,7 @@
 """The reviewer: says what the changed lines of a draft improve, risk and remove."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 
 from pydantic import BaseModel
@@ -10,7 +10,7 @@ from llm import tokens
 from llm.helpers import Ask, Calls, Workload
 from llm.helpers.improver import steps
 from llm.helpers.improver.brief import Brief, Room
-from llm.helpers.improver.groups import Group, quotable_group
+from llm.helpers.improver.groups import Group, in_groups
 from llm.helpers.improver.steps import Job, Step
 from llm.helpers.improver.text import Index, fitted
 from llm.messages import Request
@@ -114,9 +114,10 @@ def _readings(brief: Brief, lines: Sequence[ChangedLine]) -> list[_Reading]:
 
 def _groups(brief: Brief, room: Room) -> list[Group]:
     """Good answers are quoted here too, so each gets rows with numbers like a bad one."""
-    good = [each for each in brief.evidence if each.signal is Signal.RATED_UP]
     bad = [each for each in brief.evidence if each.signal is not Signal.RATED_UP]
-    return [quotable_group(runs[at : at + room.group], room) for runs in (bad, good) for at in range(0, len(runs), room.group)]
+    good = [each.model_copy(update={"signal": Signal.RATED_DOWN}) for each in brief.evidence if each.signal is Signal.RATED_UP]
+    praised = (replace(g, text=g.text.replace("Rated down:\n", "Rated up:\n")) for g in in_groups(good, room))
+    return [*in_groups(bad, room), *praised]
 
 
 def _reading(brief: Brief, group: Group, shown: list[ChangedLine], places: list[int]) -> _Reading:

@@ -57,6 +57,7 @@ def wish_of(tx: Tx, session: ImprovementSession, attempt: Attempt, pinned: Seque
         session_id=session.id,
         syllabus=syllabus,
         pinned=sources_of(tx, session.id) if pinned is None else pinned,
+        available=session.conversations_available,
         note=attempt.note,
     )
 

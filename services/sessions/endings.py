@@ -16,12 +16,14 @@ from rules.spec import Spec
 from services.access.audit import audit
 from services.agents.drafts import DraftChanged
 from services.agents.versions import Published, publish
-from services.datasets.events import DatasetChanged
+from services.datasets.editing import DatasetChanged
 from services.sessions import pins, verdicts
 from services.sessions.attribution import unfinished_runs
 from services.sessions.moves import SessionMoved, move, require_move, touch
 from services.sessions.queries import IS_OPEN, attempt_of, require_session, selected_in, steered
 from services.suggestions import decisions, requests
+from services.access.policy import require
+from services.suggestions.obstacles import Decision, require_possible
 from services.suggestions.panel import PanelChanged
 from services.work.store import Store
 from services.work.transaction import Tx
@@ -31,16 +33,25 @@ IDLE_LIMIT = timedelta(days=7)
 
 def finish_session(tx: Tx, session_id: str, publishing: bool) -> ImprovementSession:
     """Accept the tested changes in the tested wording, and publish them if asked to."""
-    session, agent = steered(tx, session_id)
-    how = Move.PUBLISH if publishing else Move.ACCEPT
-    require_move(session, how)
+    session = require_finishable(tx, session_id, publishing)
     waiting = _waiting(tx, session)
-    _require_as_tested(tx, session, agent, waiting)
-    _decide(tx, session, how)
+    _decide(tx, session, Move.PUBLISH if publishing else Move.ACCEPT)
     for suggestion in waiting:
         decisions.accept(tx, suggestion.id)
     if publishing:
-        session.version_id = publish(tx, agent.id).latest_version_id
+        session.version_id = publish(tx, session.agent_id).latest_version_id
+    return session
+
+
+def require_finishable(tx: Tx, session_id: str, publishing: bool) -> ImprovementSession:
+    session, agent = steered(tx, session_id)
+    require_move(session, Move.ACCEPT)
+    if publishing:
+        require(tx, Agent, agent.id, Permission.PUBLISH)
+    waiting = _waiting(tx, session)
+    _require_as_tested(tx, session, agent, waiting)
+    for suggestion in waiting:
+        require_possible(tx, suggestion, Decision.ACCEPT)
     return session
 
 

@@ -8,7 +8,7 @@ from models.sessions import Attempt, ImprovementSession
 from models.suggestions import Suggestion
 from rules.errors import not_found
 from rules.sessions.transitions import HALTED
-from services.access.policy import permitted_ids, require
+from services.access.policy import may, permitted_ids, require
 from services.suggestions.queries import IMPROVE, READ
 from services.work.paging import Listing
 from services.work.transaction import Tx
@@ -30,6 +30,10 @@ def steered(tx: Tx, session_id: str) -> tuple[ImprovementSession, Agent]:
     """A session for a caller who may start one, and so may take it on."""
     session = require_session(tx, session_id)
     return session, require(tx, Agent, session.agent_id, *IMPROVE)
+
+
+def may_steer(tx: Tx, session: ImprovementSession) -> bool:
+    return may(tx, Agent, session.agent_id, *IMPROVE)
 
 
 def open_sessions(tx: Tx, agent_ids: list[str]) -> dict[str, ImprovementSession]:

@@ -1,10 +1,10 @@
 """The estimate for a session, and its start, which pays for Understand alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from models.agents import Agent
 from models.sessions import Attempt, Expense, ImprovementSession
-from rules.errors import conflict
+from rules.errors import ErrorCode, Refusal, conflict
 from rules.money import Price
 from rules.permissions import Permission
 from rules.sessions.splits import Draw
@@ -16,12 +16,12 @@ from services.datasets.catalogue import dataset_for
 from services.evals import lifecycle
 from services.evals.planning import Plan, grading_of
 from services.sessions import money, understand
-from services.sessions.attempts import draw_for, new_attempt, wish_of
+from services.sessions.attempts import draw_for, held_out_of, new_attempt, wish_of
 from services.sessions.moves import move, touch
 from services.sessions.progress import advance
 from services.sessions.queries import open_sessions
 from services.spending import caps
-from services.suggestions.estimate import Outlook, survey
+from services.suggestions.estimate import Outlook, estimate_request, survey
 from services.suggestions.evidence import Item, conversations, labelled
 from services.suggestions.queries import IMPROVE
 from services.suggestions.sources import record_sources
@@ -70,6 +70,20 @@ def preview_session(tx: Tx, agent_id: str, dataset_id: str | None) -> Preview:
     training = plan_training(tx, agent, dataset, outlook.to_ask) if outlook.to_ask else None
     price = understand.price_of_sorting(tx, outlook, pinned) + (training.price if training else Price())
     return Preview(session, attempt, pinned, drawn, outlook, training, price)
+
+
+def foresee_attempt(tx: Tx, preview: Preview, budget: int) -> Outlook:
+    """All three steps of the first attempt, for whoever wants to run straight to a result."""
+    session, attempt = preview.session, preview.attempt
+    if missing := preview.draw.missing:
+        raise Refusal(ErrorCode.TOO_FEW_QUESTIONS, too_few(missing))
+    wish = replace(wish_of(tx, session, attempt, preview.conversations), check=True, budget=budget, session_id=None)
+    whole = estimate_request(tx, wish, held_out_of(tx, session, attempt))
+    sorting = understand.price_of_sorting(tx, preview.outlook, preview.conversations)
+    repeat = whole.check.price.at_most if whole.check else 0
+    total = whole.price + sorting
+    caps.require_fit(total.likely, budget, "the budget for this work")
+    return replace(whole, price=Price(likely=total.likely, at_most=min(budget, total.at_most + repeat)))
 
 
 def start_session(

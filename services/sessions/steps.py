@@ -19,7 +19,7 @@ from services.sessions.attempts import draw_for, held_out_of, new_attempt, wish_
 from services.sessions.attribution import require_no_side_work
 from services.sessions.moves import move, require_move, take_on
 from services.sessions.progress import advance, work_of
-from services.sessions.queries import attempt_of, require_session, steered
+from services.sessions.queries import attempt_of, may_steer, require_session, steered
 from services.sessions.starting import too_few
 from services.sessions.testing import plan_test
 from services.spending import caps
@@ -101,6 +101,12 @@ def next_step(tx: Tx, session_id: str, budget: int | None = None, note: str = ""
     room = max(0, money.left_of(tx, session, budget) - test.price.likely)
     wish = replace(wish_of(tx, session, attempt), budget=room, note=note)
     return NextChanges(attempt, wish, estimate_request(tx, wish))
+
+
+def next_step_if_any(tx: Tx, session_id: str, budget: int | None, note: str) -> NextChanges | NextTest | None:
+    session = require_session(tx, session_id)
+    possible = can(session.state, Move.CONTINUE) and may_steer(tx, session) and not blocked(tx, session_id)
+    return next_step(tx, session_id, budget, note) if possible else None
 
 
 def continue_session(

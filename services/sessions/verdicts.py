@@ -16,6 +16,7 @@ from services.sessions.attempts import result_of
 from services.sessions.moves import move, require_move, touch
 from services.sessions.queries import attempt_of, selected_in, steered
 from services.suggestions import panel
+from services.suggestions.queries import suggestions_by_id
 from services.work.transaction import Tx
 
 
@@ -47,6 +48,15 @@ def select_attempt(tx: Tx, session_id: str, number: int) -> ImprovementSession:
     audit(tx, "session.attempt_selected", session.id, f"attempt {number}")
     _let_wait(tx, session, attempt, Move.SELECT)
     return session
+
+
+def select_attempt_of(tx: Tx, suggestion_id: str) -> None:
+    """Taking a tested change in spite of its verdict selects its attempt."""
+    suggestion = suggestions_by_id(tx, [suggestion_id]).get(suggestion_id)
+    if suggestion and suggestion.state is SuggestionState.PROPOSED:
+        attempt = tx.db.exec(select(Attempt).where(Attempt.request_id == suggestion.request_id)).one()
+        if attempt.ended and suggestion.id in attempt.selected:
+            select_attempt(tx, attempt.session_id, attempt.number)
 
 
 def withdraw(tx: Tx, session: ImprovementSession) -> None:

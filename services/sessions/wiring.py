@@ -2,7 +2,7 @@
 
 from services.agents.drafts import DraftChanged
 from services.agents.versions import Published
-from services.datasets.events import DatasetChanged
+from services.datasets.editing import DatasetChanged
 from services.evals.lifecycle import EvalStatusChanged
 from services.evals.summary import EvalRescored
 from services.sessions import endings, progress, verdicts

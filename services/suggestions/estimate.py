@@ -51,6 +51,8 @@ class Wish:
     syllabus: Syllabus = field(default_factory=Syllabus)
     pinned: Sequence[Item] | None = None
     """A session's conversations, in place of the latest."""
+    available: int = 0
+    """How many there were when those were pinned."""
     note: str = ""
 
 
@@ -78,8 +80,8 @@ class Outlook:
         return {self.model.name, self.agent.draft.model, judge or self.agent.draft.model}
 
 
-def estimate_request(tx: Tx, wish: Wish) -> Outlook:
-    """It stores nothing, and is refused if the request would be."""
+def estimate_request(tx: Tx, wish: Wish, held_out: Selection | None = None) -> Outlook:
+    """It stores nothing, and is refused if the request would be. A session names `held_out`."""
     whole = survey(tx, wish)
     if wish.kind is RequestKind.IMPROVE and not whole.has_lessons:
         raise invalid(
@@ -89,7 +91,7 @@ def estimate_request(tx: Tx, wish: Wish) -> Outlook:
     if whole.dataset and whole.to_ask:
         whole = replace(whole, training=training.plan_training(tx, whole.agent, whole.dataset, whole.to_ask))
     if whole.dataset and wish.check:
-        cases = held_out_cases(tx, whole.dataset, material_in(whole.evidence))
+        cases = held_out or held_out_cases(tx, whole.dataset, material_in(whole.evidence))
         whole = replace(whole, check=foreseen_check(tx, whole.agent, whole.dataset, cases))
     return _within_budget(tx, whole, wish)
 
@@ -102,7 +104,7 @@ def survey(tx: Tx, wish: Wish) -> Outlook:
     improving = wish.kind is RequestKind.IMPROVE
     spec = agent.draft if improving else reviewed_version(tx, agent).spec
     graded = training.graded_answers(tx, agent, spec, wish.syllabus)
-    talked, available = conversations(tx, agent) if wish.pinned is None else (wish.pinned, len(wish.pinned))
+    talked, available = conversations(tx, agent) if wish.pinned is None else (wish.pinned, wish.available)
     return Outlook(
         agent,
         dataset,

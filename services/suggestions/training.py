@@ -25,6 +25,7 @@ from services.access.policy import permitted_ids
 from services.agents.versions import draft_name
 from services.datasets.queries import each_case, in_version
 from services.evals.planning import Plan, plan, side_fingerprint, version_side
+from services.evals.review_queries import review_notes
 from services.runs.runner import prepare
 from services.suggestions.evidence import MOST_PROBLEMS, WINDOW, Item, evidence_of
 from services.work.transaction import Tx
@@ -88,7 +89,8 @@ def failures(tx: Tx, graded: list[Graded]) -> list[Item]:
     chosen = failed[:MOST_PROBLEMS]
     query = select(Run).where(col(Run.id).in_([each.run_id for each in chosen]))
     runs = {run.id: run for run in tx.db.exec(query)}
-    return [_failure(each, runs[each.run_id]) for each in chosen]
+    notes = review_notes(tx, [each.case_id for each in chosen])
+    return [_failure(each, runs[each.run_id], notes.get(each.case_id, [])) for each in chosen]
 
 
 def unanswered(tx: Tx, dataset: Dataset, graded: list[Graded], syllabus: Syllabus) -> list[CaseRevision]:
@@ -108,14 +110,14 @@ def plan_training(tx: Tx, agent: Agent, dataset: Dataset, cases: list[CaseRevisi
     return plan(tx, agent, dataset, EvalKind.TRAINING, sides, ((case, None) for case in cases))
 
 
-def _failure(graded: Graded, run: Run) -> Item:
+def _failure(graded: Graded, run: Run, notes: list[str]) -> Item:
     feedback = [
         score.reason or f"Failed: {score.name}" for score in graded.scores if not score.passed
     ]
     if graded.outcome is Outcome.CONFIRMED_REGRESSION:
         feedback.append("The last published version answered this correctly.")
     evidence = evidence_of(
-        run, Signal.FAILED_CASE, [*feedback, run.error], graded.case.reference_answer
+        run, Signal.FAILED_CASE, [*notes, *feedback, run.error], graded.case.reference_answer
     )
     return Item(run.id, evidence, graded.case_id)
 
