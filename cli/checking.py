@@ -39,4 +39,9 @@ def check_suggestions(name: str, dataset: str | None, yes: bool) -> tuple[Compar
 
 def _step(tx: Tx, run_id: str) -> Step:
     run = require_eval_run(tx, run_id)
-    return Step("Testing on held-out questions", run.tries_done, run.tries_planned, cost_of(tx, [run_id])[run_id])
+    return Step(
+        "Testing on held-out questions",
+        run.tries_done,
+        run.tries_planned,
+        cost_of(tx, [run_id])[run_id],
+    )

@@ -61,7 +61,9 @@ def _is_dead_end(session: ImprovementSession) -> bool:
     return session.attempt == 1 and session.reason in (Reason.NO_DATA, Reason.NO_CHANGE)
 
 
-def _start(agent: Agent, dataset_id: str | None, earlier: ImprovementSession | None, orders: Orders) -> str:
+def _start(
+    agent: Agent, dataset_id: str | None, earlier: ImprovementSession | None, orders: Orders
+) -> str:
     budget = DEFAULT_BUDGET if orders.budget is None else orders.budget
     with local.reading() as tx:
         preview = starting.preview_session(tx, agent.id, dataset_id)
@@ -74,7 +76,9 @@ def _start(agent: Agent, dataset_id: str | None, earlier: ImprovementSession | N
         if earlier:
             endings.cancel_session(tx, earlier.id)
         confirmed = preview.price.at_most
-        return starting.start_session(tx, agent.id, dataset_id, budget, confirmed, firm_budget=True).id
+        return starting.start_session(
+            tx, agent.id, dataset_id, budget, confirmed, firm_budget=True
+        ).id
 
 
 def _pick_up(session: ImprovementSession, orders: Orders) -> str:
@@ -133,9 +137,12 @@ def _require_result(report: SessionReport, name: str) -> None:
     session = report.session
     if session.status in (Status.STALE, Status.CANCELLED):
         why = f" ({session.reason.replace('_', ' ')})" if session.reason else ""
-        raise conflict(f"The session is {session.status}{why}, after it cost {dollars(report.cost)}.")
+        raise conflict(
+            f"The session is {session.status}{why}, after it cost {dollars(report.cost)}."
+        )
     if session.reason in (Reason.STEP_FAILED, Reason.RIGHTS_LOST):
         raise conflict(
-            f"{session.detail or 'Whoever ran the step lost access.'} It has cost {dollars(report.cost)}. "
+            f"{session.detail or 'Whoever ran the step lost access.'} "
+            f"It has cost {dollars(report.cost)}. "
             f"`redraft improve {name}` goes on from here, and buys nothing again."
         )

@@ -28,7 +28,9 @@ def review_draft(name: str, dataset: str | None, budget: int, yes: bool) -> Repo
     if unfinished and unfinished.base == agent.draft:
         request_id = _resume(unfinished, yes)
     else:
-        request_id = _start(Wish(agent.id, dataset_id, False, budget, RequestKind.REVIEW), unfinished, yes)
+        request_id = _start(
+            Wish(agent.id, dataset_id, False, budget, RequestKind.REVIEW), unfinished, yes
+        )
     work_off(lambda tx: _step(tx, request_id))
     with session.reading() as tx:
         report = report_of(tx, require_request(tx, request_id))
@@ -52,7 +54,9 @@ def _start(wish: Wish, unfinished: HelperRequest | None, yes: bool) -> str:
 
 def _resume(request: HelperRequest, yes: bool) -> str:
     with session.reading() as tx:
-        err.say(f"Resuming. The rest can cost at most {dollars(requests.allowance(tx, request.id))}.")
+        err.say(
+            f"Resuming. The rest can cost at most {dollars(requests.allowance(tx, request.id))}."
+        )
     confirm("Go on?", yes)
     with session.writing() as tx:
         return requests.resume_request(tx, request.id).id
@@ -60,4 +64,9 @@ def _resume(request: HelperRequest, yes: bool) -> str:
 
 def _step(tx: Tx, request_id: str) -> Step:
     request = require_request(tx, request_id)
-    return Step("Reviewing", request.steps_done, request.steps_planned, spent_on(tx, [request_id])[request_id])
+    return Step(
+        "Reviewing",
+        request.steps_done,
+        request.steps_planned,
+        spent_on(tx, [request_id])[request_id],
+    )

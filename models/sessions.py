@@ -6,7 +6,18 @@ from enum import StrEnum
 from sqlalchemy import Index, column
 from sqlmodel import Field, SQLModel
 
-from models.columns import Record, big, choice, data, identifier, now, reference, text, value, values
+from models.columns import (
+    Record,
+    big,
+    choice,
+    data,
+    identifier,
+    now,
+    reference,
+    text,
+    value,
+    values,
+)
 from rules.changes.kinds import StoredChange
 from rules.comparison import Verdict
 from rules.results import Grading
@@ -22,7 +33,13 @@ class ImprovementSession(Record, table=True):
     __tablename__ = "improvement_session"
     __table_args__ = (
         Index(None, "agent_id", "id"),
-        Index("ix_one_open_session", "agent_id", unique=True, sqlite_where=_OPEN, postgresql_where=_OPEN),
+        Index(
+            "ix_one_open_session",
+            "agent_id",
+            unique=True,
+            sqlite_where=_OPEN,
+            postgresql_where=_OPEN,
+        ),
     )
 
     id: str = identifier("ses")
@@ -97,7 +114,7 @@ class Expense(StrEnum):
 
 
 class SessionCharge(SQLModel, table=True):
-    """A confirmed piece of work that a session pays for. It is also the record of who started it."""
+    """A piece of work that a session pays for, with who confirmed it."""
 
     __tablename__ = "session_charge"
 

@@ -5,11 +5,11 @@ from decimal import Decimal
 import strawberry
 from strawberry import ID
 
+from models.suggestions import RequestKind
 from rules.money import to_nanos
 from schema.context import Info
 from schema.payloads import mutation
 from schema.requests import HelperRequest, HelperRequestPayload, wish_of
-from models.suggestions import RequestKind
 from services.suggestions import requests
 
 
@@ -29,9 +29,7 @@ class Mutations:
         budget_usd: Decimal | None = None,
     ) -> HelperRequestPayload:
         wish = wish_of(id, dataset, check, budget_usd)
-        request = await info.context.write(
-            requests.start_request, wish, to_nanos(confirmed_usd)
-        )
+        request = await info.context.write(requests.start_request, wish, to_nanos(confirmed_usd))
         return HelperRequestPayload(request=HelperRequest.of(request))
 
     @mutation(
@@ -39,7 +37,12 @@ class Mutations:
         "`confirmedUsd` is the `atMostUsd` of `Agent.reviewEstimate`."
     )
     async def agent_review(
-        self, info: Info, id: ID, confirmed_usd: Decimal, dataset: ID | None = None, budget_usd: Decimal | None = None
+        self,
+        info: Info,
+        id: ID,
+        confirmed_usd: Decimal,
+        dataset: ID | None = None,
+        budget_usd: Decimal | None = None,
     ) -> HelperRequestPayload:
         wish = wish_of(id, dataset, False, budget_usd, RequestKind.REVIEW)
         request = await info.context.write(requests.start_request, wish, to_nanos(confirmed_usd))

@@ -26,22 +26,36 @@ def _nanos(usd: Decimal | None) -> int | None:
 @strawberry.type
 class Queries:
     @resolved("The open sessions that wait for a decision which the caller may make.")
-    async def waiting_sessions(self, info: Info, first: int | None = None, after: str | None = None) -> Connection[ImprovementSession]:
+    async def waiting_sessions(
+        self, info: Info, first: int | None = None, after: str | None = None
+    ) -> Connection[ImprovementSession]:
         return await connect(info, ImprovementSession.of, queries.list_halted, first, after)
 
 
 @strawberry.type
 class Mutations:
-    @mutation("Start a session. `confirmedUsd` is the `atMostUsd` of the estimate that the person saw.")
+    @mutation(
+        "Start a session. `confirmedUsd` is the `atMostUsd` of the estimate that the person saw."
+    )
     async def session_start(
-        self, info: Info, agent: ID, budget_usd: Decimal, confirmed_usd: Decimal, dataset: ID | None = None
+        self,
+        info: Info,
+        agent: ID,
+        budget_usd: Decimal,
+        confirmed_usd: Decimal,
+        dataset: ID | None = None,
     ) -> SessionPayload:
         amounts = to_nanos(budget_usd), to_nanos(confirmed_usd)
         return _payload(await info.context.write(starting.start_session, agent, dataset, *amounts))
 
     @mutation("Run the next step or, from the result, try again. `budgetUsd` changes the limit.")
     async def session_continue(
-        self, info: Info, id: ID, confirmed_usd: Decimal, budget_usd: Decimal | None = None, note: str | None = None
+        self,
+        info: Info,
+        id: ID,
+        confirmed_usd: Decimal,
+        budget_usd: Decimal | None = None,
+        note: str | None = None,
     ) -> SessionPayload:
         amounts = to_nanos(confirmed_usd), _nanos(budget_usd)
         return _payload(await info.context.write(steps.continue_session, id, *amounts, note))
@@ -53,14 +67,18 @@ class Mutations:
     async def session_retry(
         self, info: Info, id: ID, budget_usd: Decimal | None = None, more_usd: Decimal | None = None
     ) -> SessionPayload:
-        return _payload(await info.context.write(steps.retry_session, id, _nanos(budget_usd), _nanos(more_usd)))
+        return _payload(
+            await info.context.write(steps.retry_session, id, _nanos(budget_usd), _nanos(more_usd))
+        )
 
     @mutation("Choose the changes to test: at least one.")
     async def session_changes_select(self, info: Info, id: ID, changes: list[ID]) -> SessionPayload:
         return _payload(await info.context.write(selection.select_changes, id, changes))
 
     @mutation("Test your own wording of a change. Null goes back to the proposed one.")
-    async def session_change_reword(self, info: Info, id: ID, change: ID, text: str | None) -> SessionPayload:
+    async def session_change_reword(
+        self, info: Info, id: ID, change: ID, text: str | None = None
+    ) -> SessionPayload:
         return _payload(await info.context.write(selection.reword_change, id, change, text))
 
     @mutation("Let a measured attempt's changes wait, whatever its verdict.")
@@ -69,10 +87,17 @@ class Mutations:
 
     @mutation("Test each change of an attempt alone, after `Attempt.attributionEstimate`.")
     async def session_attribute(
-        self, info: Info, id: ID, attempt: int, confirmed_usd: Decimal, budget_usd: Decimal | None = None
+        self,
+        info: Info,
+        id: ID,
+        attempt: int,
+        confirmed_usd: Decimal,
+        budget_usd: Decimal | None = None,
     ) -> SessionPayload:
         amounts = to_nanos(confirmed_usd), _nanos(budget_usd)
-        return _payload(await info.context.write(attribution.start_attribution, id, attempt, *amounts))
+        return _payload(
+            await info.context.write(attribution.start_attribution, id, attempt, *amounts)
+        )
 
     @mutation("Accept the tested changes in the tested wording, and with `publish` publish them.")
     async def session_finish(self, info: Info, id: ID, publish: bool = False) -> SessionPayload:

@@ -6,6 +6,7 @@ from decimal import Decimal
 import strawberry
 from strawberry import ID
 
+from rules.errors import invalid
 from rules.money import to_nanos
 from rules.project import ModelEntry
 from schema.connections import Connection, connect
@@ -53,8 +54,10 @@ class Mutations:
 
     @mutation("Set the monthly cap of an agent, or else of the organisation. Null removes it.")
     async def budget_set(
-        self, info: Info, usd: Decimal | None, agent: ID | None = None
+        self, info: Info, usd: Decimal | None = strawberry.UNSET, agent: ID | None = None
     ) -> BudgetPayload:
+        if usd is strawberry.UNSET:
+            raise invalid("Give an amount, or null to remove the cap.", "usd")
         amount = None if usd is None else to_nanos(usd)
         if agent is None:
             await info.context.write(budgets.set_organisation_budget, amount)

@@ -6,15 +6,15 @@ import strawberry
 from strawberry import ID
 
 from models import suggestions as rows
+from rules.changes.policy import RULES
+from rules.evidence import SettingProposal, SkillProposal, TextProposal
 from rules.money import to_nanos
 from schema.context import Info
 from schema.evals import EvalRun, EvalRunPayload
 from schema.payloads import mutation
 from schema.proposals import ProposalInput, SettingProposalInput, SkillProposalInput
-from rules.evidence import SettingProposal, SkillProposal, TextProposal
-from rules.changes.policy import RULES
-from schema.views import resolved
 from schema.suggestions import Suggestion, SuggestionPayload
+from schema.views import resolved
 from services.suggestions import checks, decisions, proposals
 
 
@@ -35,19 +35,35 @@ class Mutations:
     async def suggestion_propose(
         self, info: Info, agent: ID, proposal: ProposalInput
     ) -> SuggestionPayload:
-        return _payload(await info.context.write(proposals.propose, agent, TextProposal.parse(proposal.data())))
+        return _payload(
+            await info.context.write(proposals.propose, agent, TextProposal.parse(proposal.data()))
+        )
 
     @mutation("Propose a tool's name or description, or a part of the configuration.")
-    async def suggestion_propose_setting(self, info: Info, agent: ID, proposal: SettingProposalInput) -> SuggestionPayload:
-        return _payload(await info.context.write(proposals.propose, agent, SettingProposal.parse(proposal.data())))
+    async def suggestion_propose_setting(
+        self, info: Info, agent: ID, proposal: SettingProposalInput
+    ) -> SuggestionPayload:
+        return _payload(
+            await info.context.write(
+                proposals.propose, agent, SettingProposal.parse(proposal.data())
+            )
+        )
 
     @mutation("Propose a new skill.")
-    async def suggestion_propose_skill(self, info: Info, agent: ID, proposal: SkillProposalInput) -> SuggestionPayload:
-        return _payload(await info.context.write(proposals.propose, agent, SkillProposal.parse(proposal.data())))
+    async def suggestion_propose_skill(
+        self, info: Info, agent: ID, proposal: SkillProposalInput
+    ) -> SuggestionPayload:
+        return _payload(
+            await info.context.write(proposals.propose, agent, SkillProposal.parse(proposal.data()))
+        )
 
     @mutation("Create a suggested skill in your wording, and bind it. A repeat changes nothing.")
-    async def suggestion_create_skill(self, info: Info, id: ID, name: str, description: str, body: str) -> SuggestionPayload:
-        return _payload(await info.context.write(decisions.create_skill, id, name, description, body))
+    async def suggestion_create_skill(
+        self, info: Info, id: ID, name: str, description: str, body: str
+    ) -> SuggestionPayload:
+        return _payload(
+            await info.context.write(decisions.create_skill, id, name, description, body)
+        )
 
     @mutation("Write a suggestion into the draft.")
     async def suggestion_accept(self, info: Info, id: ID) -> SuggestionPayload:

@@ -40,7 +40,7 @@ def vet(
 
 
 def vet_wording(present: str, new: str, evidence_texts: Sequence[str]) -> list[str]:
-    """Raise `Unusable` for text that must not enter an agent, and answer what it may have invented."""
+    """Raise `Unusable` for text that must not enter an agent, and list what may be invented."""
     _refuse_credentials(present, new)
     _refuse_personal_details(present, new, evidence_texts)
     return unsupported(new, [present, *evidence_texts])

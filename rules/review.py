@@ -42,12 +42,21 @@ class Remark(Value):
 
 def parts_that_differ(old: Spec, new: Spec) -> dict[str, tuple[str, str]]:
     before, after = old.model_dump(mode="json"), new.model_dump(mode="json")
-    return {key: (_as_text(before[key]), _as_text(after[key])) for key in before if before[key] != after[key]}
+    return {
+        key: (_as_text(before[key]), _as_text(after[key]))
+        for key in before
+        if before[key] != after[key]
+    }
 
 
 def changed_lines(old: Spec, new: Spec) -> list[ChangedLine]:
     return [
-        ChangedLine(part=part, added=line.kind is DiffKind.ADDED, number=line.new_number or line.old_number or 0, text=line.text)
+        ChangedLine(
+            part=part,
+            added=line.kind is DiffKind.ADDED,
+            number=line.new_number or line.old_number or 0,
+            text=line.text,
+        )
         for part, texts in parts_that_differ(old, new).items()
         for line in line_diff(*texts, context=0)
         if line.kind in (DiffKind.ADDED, DiffKind.REMOVED) and line.text.strip(" \t[]{},")

@@ -67,7 +67,11 @@ class Attempt(View[rows.Attempt]):
     async def changes(self, info: Info) -> list[AttemptChange]:
         found = await info.context.load(suggestions_by_request, self.row.request_id or "")
         return [
-            AttemptChange(suggestion=Suggestion.of(each), selected=each.id in self.row.selected, alone_id=self.row.attribution.get(each.id))
+            AttemptChange(
+                suggestion=Suggestion.of(each),
+                selected=each.id in self.row.selected,
+                alone_id=self.row.attribution.get(each.id),
+            )
             for each in found
         ]
 
@@ -81,7 +85,9 @@ class Attempt(View[rows.Attempt]):
 
     @resolved("How far its test is.")
     async def test_progress(self, info: Info) -> TestProgress | None:
-        return TestProgress.maybe(await info.context.read(reports.progress_of_test, self.row.test_run_id or ""))
+        return TestProgress.maybe(
+            await info.context.read(reports.progress_of_test, self.row.test_run_id or "")
+        )
 
     @resolved("Who chose its changes and started its test.")
     async def tested_by(self, info: Info) -> Member | None:
@@ -111,12 +117,16 @@ class Attempt(View[rows.Attempt]):
     async def cost_usd(self, info: Info) -> Decimal:
         charges = await info.context.load(money.charges_by_session, self.row.session_id)
         own = (rows.Expense.CHANGES, rows.Expense.TEST)
-        return to_usd(sum(cost for c, cost in charges if c.attempt == self.row.number and c.expense in own))
+        return to_usd(
+            sum(cost for c, cost in charges if c.attempt == self.row.number and c.expense in own)
+        )
 
     @resolved("The estimate for `sessionAttribute`. Null where that would be refused.")
     async def attribution_estimate(self, info: Info) -> Estimate | None:
         try:
-            planned = await info.context.read(attribution.plan_attribution, self.row.session_id, self.row.number)
+            planned = await info.context.read(
+                attribution.plan_attribution, self.row.session_id, self.row.number
+            )
         except Refusal:
             return None
         return Estimate(**Estimate.amounts(planned.price), held_out=len(self.row.held_out))
@@ -141,7 +151,9 @@ class NoisyQuestion(View[reports.NoisyCase]):
 
     @resolved("Its grades.")
     def grades(self) -> list[NoisyGrades]:
-        return [NoisyGrades(attempt=a, side=s, statuses=statuses) for a, s, statuses in self.row.grades]
+        return [
+            NoisyGrades(attempt=a, side=s, statuses=statuses) for a, s, statuses in self.row.grades
+        ]
 
 
 @strawberry.type(description="Whether the test itself was unsteady.")

@@ -58,7 +58,11 @@ class ModelChange:
 
     @resolved("What a run costs on each.")
     async def cost_per_run(self, info: Info) -> CostPerRun:
-        return CostPerRun.of(await info.context.read(model_change.cost_per_run, self.agent_id, self.before, self.after))
+        return CostPerRun.of(
+            await info.context.read(
+                model_change.cost_per_run, self.agent_id, self.before, self.after
+            )
+        )
 
 
 @strawberry.type(description="Tools that should wait for a person.")
@@ -93,7 +97,9 @@ def change_of(suggestion: rows.Suggestion) -> Change:
         case kinds.TextChange():
             return InstructionsChange.of(change)
         case kinds.SettingChange(setting="model"):
-            return ModelChange(before=change.before.shown, after=change.after.shown, agent_id=suggestion.agent_id)
+            return ModelChange(
+                before=change.before.shown, after=change.after.shown, agent_id=suggestion.agent_id
+            )
         case kinds.SettingChange():
             return SettingChange.of(change)
         case kinds.ApprovalChange():

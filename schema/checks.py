@@ -35,7 +35,9 @@ class SuggestionCheck(View[Check]):
 
     @resolved("What it measured, each with the effect that was expected.")
     async def suggestions(self, info: Info) -> list[Suggestion]:
-        return list(await asyncio.gather(*(find_node(info, key) for key in self.row.suggestion_ids)))
+        return list(
+            await asyncio.gather(*(find_node(info, key) for key in self.row.suggestion_ids))
+        )
 
     @resolved("Its result in one sentence, once it has ended.")
     async def summary(self, info: Info) -> str | None:
@@ -45,12 +47,27 @@ class SuggestionCheck(View[Check]):
 @extends(Agent)
 class AgentChecks(View[AgentRow]):
     @resolved("The estimate for `suggestionsCheck`.")
-    async def check_estimate(self, info: Info, dataset: strawberry.ID | None = None) -> EvalEstimate | None:
-        return EvalEstimate.of((await info.context.read(checks.plan_check, self.row.id, dataset)).plan)
+    async def check_estimate(
+        self, info: Info, dataset: strawberry.ID | None = None
+    ) -> EvalEstimate | None:
+        return EvalEstimate.of(
+            (await info.context.read(checks.plan_check, self.row.id, dataset)).plan
+        )
 
-    @resolved("Checks of suggestions since the last version, newest first. Needs `runs:view`.", name="checks")
-    async def all_checks(self, info: Info, first: int | None = None, after: str | None = None) -> Connection[SuggestionCheck]:
-        return await connect(info, SuggestionCheck.of, lambda tx: check_results.list_checks(tx, self.row.id), first, after)
+    @resolved(
+        "Checks of suggestions since the last version, newest first. Needs `runs:view`.",
+        name="checks",
+    )
+    async def all_checks(
+        self, info: Info, first: int | None = None, after: str | None = None
+    ) -> Connection[SuggestionCheck]:
+        return await connect(
+            info,
+            SuggestionCheck.of,
+            lambda tx: check_results.list_checks(tx, self.row.id),
+            first,
+            after,
+        )
 
     @resolved("Whether the draft, as it is now, has been tested.", name="draftTest")
     async def test_of_draft(self, info: Info) -> DraftTest:

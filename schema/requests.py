@@ -10,13 +10,13 @@ from models.agents import Agent as AgentRow
 from rules.evidence import RefusalReason
 from rules.money import to_nanos, to_usd
 from rules.progress import WorkStatus
+from rules.review import Effect
 from schema.agents import Agent
 from schema.connections import Connection, connect
 from schema.context import Info
 from schema.evals import EvalEstimate, EvalRun
 from schema.payloads import Payload, result
 from schema.spending import Estimate
-from rules.review import Effect
 from schema.suggestions import Quote, Suggestion, quotes_for
 from schema.views import Node, View, enum, extends, field, node_type, resolved
 from services.evals.queries import eval_runs_by_id
@@ -83,7 +83,9 @@ class HelperRequest(Node, View[rows.HelperRequest]):
 
     @resolved("What a review found.")
     async def findings(self, info: Info) -> list[Finding]:
-        return [Finding.of(x) for x in await info.context.load(queries.findings_by_request, self.row.id)]
+        return [
+            Finding.of(x) for x in await info.context.load(queries.findings_by_request, self.row.id)
+        ]
 
     @resolved("The eval run that asked training questions first.")
     async def training_run(self, info: Info) -> EvalRun | None:
@@ -118,7 +120,13 @@ class ImproveEstimate(Estimate):
         )
 
 
-def wish_of(agent: str, dataset: str | None, check: bool, budget_usd: Decimal | None, kind: rows.RequestKind = rows.RequestKind.IMPROVE) -> Wish:
+def wish_of(
+    agent: str,
+    dataset: str | None,
+    check: bool,
+    budget_usd: Decimal | None,
+    kind: rows.RequestKind = rows.RequestKind.IMPROVE,
+) -> Wish:
     return Wish(agent, dataset, check, None if budget_usd is None else to_nanos(budget_usd), kind)
 
 
@@ -134,7 +142,11 @@ class AgentRequests(View[AgentRow]):
         self, info: Info, first: int | None = None, after: str | None = None, current: bool = False
     ) -> Connection[HelperRequest]:
         return await connect(
-            info, HelperRequest.of, lambda tx: queries.list_requests(tx, self.row.id, current), first, after
+            info,
+            HelperRequest.of,
+            lambda tx: queries.list_requests(tx, self.row.id, current),
+            first,
+            after,
         )
 
     @resolved("The estimate for `agentImprove` with the same arguments.")

@@ -8,10 +8,10 @@ import strawberry
 from models import sessions as rows
 from models.agents import Agent as AgentRow
 from rules.errors import Refusal
-from rules.verdict import smallest_gain
 from rules.money import to_nanos, to_usd
 from rules.sessions import attempts as rules
 from rules.sessions import transitions
+from rules.verdict import smallest_gain
 from schema.agents import Agent, AgentVersion
 from schema.attempts import Attempt, Noise
 from schema.connections import Connection, connect
@@ -22,7 +22,17 @@ from schema.events import Change
 from schema.members import Member
 from schema.payloads import Payload, UserError, result
 from schema.spending import Estimate
-from schema.views import Node, View, enum, extends, field, find_node, node_type, require_node, resolved
+from schema.views import (
+    Node,
+    View,
+    enum,
+    extends,
+    field,
+    find_node,
+    node_type,
+    require_node,
+    resolved,
+)
 from services.sessions import endings, money, queries, reports, starting, steps
 
 enum(transitions.Status, "Where a session stands. The first six are open.", "SessionStatus")
@@ -80,7 +90,9 @@ class ImprovementSession(Node, View[rows.ImprovementSession]):
 
     @resolved("What it has cost so far.")
     async def spent_usd(self, info: Info) -> Decimal:
-        return to_usd(sum(cost for _, cost in await info.context.load(money.charges_by_session, self.row.id)))
+        return to_usd(
+            sum(cost for _, cost in await info.context.load(money.charges_by_session, self.row.id))
+        )
 
     @resolved("What it paid for, in order, with who decided so.")
     async def charges(self, info: Info) -> list[SessionCharge]:
@@ -108,7 +120,9 @@ class ImprovementSession(Node, View[rows.ImprovementSession]):
 
     @resolved("Its attempts, of which there are at most three.")
     async def attempts(self, info: Info) -> list[Attempt]:
-        return [Attempt.of(x) for x in await info.context.load(queries.attempts_by_session, self.row.id)]
+        return [
+            Attempt.of(x) for x in await info.context.load(queries.attempts_by_session, self.row.id)
+        ]
 
     @resolved("The attempt that is being worked on, or was last.")
     async def current_attempt(self, info: Info) -> Attempt:
@@ -117,31 +131,45 @@ class ImprovementSession(Node, View[rows.ImprovementSession]):
     @resolved("The attempt whose changes wait, or were decided on.")
     async def selected_attempt(self, info: Info) -> Attempt | None:
         found = await info.context.load(queries.attempts_by_session, self.row.id)
-        return Attempt.maybe(next((a for a in found if a.number == self.row.selected_attempt), None))
+        return Attempt.maybe(
+            next((a for a in found if a.number == self.row.selected_attempt), None)
+        )
 
     @resolved("Whether the last results suggest that another attempt will hardly help.")
     async def more_will_hardly_help(self, info: Info) -> bool:
-        return rules.more_will_hardly_help(await info.context.load(reports.session_results, self.row.id))
+        return rules.more_will_hardly_help(
+            await info.context.load(reports.session_results, self.row.id)
+        )
 
     @resolved("Whether its tests were unsteady.")
     async def noise(self, info: Info) -> Noise:
         return Noise.of(await info.context.read(reports.noise_of, self.row.id))
 
     @resolved("The price of `sessionContinue`. Null when it is at no halt, or is blocked.")
-    async def next_step_estimate(self, info: Info, budget_usd: Decimal | None = None, note: str | None = None) -> Estimate | None:
+    async def next_step_estimate(
+        self, info: Info, budget_usd: Decimal | None = None, note: str | None = None
+    ) -> Estimate | None:
         budget = None if budget_usd is None else to_nanos(budget_usd)
         step = await info.context.read(steps.next_step_if_any, self.row.id, budget, note or "")
-        return Estimate(**Estimate.amounts(step.price), held_out=len(step.attempt.held_out)) if step else None
+        return (
+            Estimate(**Estimate.amounts(step.price), held_out=len(step.attempt.held_out))
+            if step
+            else None
+        )
 
     @resolved("Why the step after this halt would be refused.")
     async def next_step_blocked(self, info: Info) -> SessionBlock | None:
         waiting = self.row.status is transitions.Status.WAITING
-        return SessionBlock.maybe(await info.context.read(steps.blocked, self.row.id) if waiting else None)
+        return SessionBlock.maybe(
+            await info.context.read(steps.blocked, self.row.id) if waiting else None
+        )
 
     @resolved("Why another attempt would be refused.")
     async def try_again_blocked(self, info: Info) -> SessionBlock | None:
         ended = self.row.step is transitions.Step.RESULT
-        return SessionBlock.maybe(await info.context.read(steps.blocked, self.row.id) if ended else None)
+        return SessionBlock.maybe(
+            await info.context.read(steps.blocked, self.row.id) if ended else None
+        )
 
     @resolved("Why `sessionFinish` would be refused.")
     async def finish_blocked(self, info: Info, publish: bool = False) -> UserError | None:
@@ -202,13 +230,29 @@ class AgentSessions(View[AgentRow]):
         return ImprovementSession.maybe(await info.context.find(queries.open_sessions, self.row.id))
 
     @resolved("Its sessions, newest first. Needs `runs:view`.")
-    async def sessions(self, info: Info, first: int | None = None, after: str | None = None) -> Connection[ImprovementSession]:
-        return await connect(info, ImprovementSession.of, lambda tx: queries.list_sessions(tx, self.row.id), first, after)
+    async def sessions(
+        self, info: Info, first: int | None = None, after: str | None = None
+    ) -> Connection[ImprovementSession]:
+        return await connect(
+            info,
+            ImprovementSession.of,
+            lambda tx: queries.list_sessions(tx, self.row.id),
+            first,
+            after,
+        )
 
     @resolved("The estimate for `sessionStart`.")
-    async def session_estimate(self, info: Info, dataset: strawberry.ID | None = None) -> Estimate | None:
-        return SessionPreview.of(await info.context.read(starting.preview_session, self.row.id, dataset)).estimate()
+    async def session_estimate(
+        self, info: Info, dataset: strawberry.ID | None = None
+    ) -> Estimate | None:
+        return SessionPreview.of(
+            await info.context.read(starting.preview_session, self.row.id, dataset)
+        ).estimate()
 
     @resolved("The same estimate, with what the session would read and ask.")
-    async def session_preview(self, info: Info, dataset: strawberry.ID | None = None) -> SessionPreview | None:
-        return SessionPreview.of(await info.context.read(starting.preview_session, self.row.id, dataset))
+    async def session_preview(
+        self, info: Info, dataset: strawberry.ID | None = None
+    ) -> SessionPreview | None:
+        return SessionPreview.of(
+            await info.context.read(starting.preview_session, self.row.id, dataset)
+        )

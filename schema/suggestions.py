@@ -6,13 +6,15 @@ import strawberry
 
 from models import suggestions as rows
 from models.agents import Agent as AgentRow
-from rules.errors import forbidden
-from rules.evidence import TextProposal
+from rules.changes.describing import text_of, title_of
+from rules.changes.kinds import Kind
+from rules.changes.vetting import is_editable
 from schema.agents import Agent
+from schema.changes import Change, change_of
 from schema.connections import Connection, connect
 from schema.context import Info
 from schema.diffs import DiffLine
-from schema.evals import EvalEstimate
+from schema.members import Member
 from schema.payloads import Payload, UserError, result
 from schema.runs import Run
 from schema.views import Node, View, enum, extends, field, find_node, node_type, resolved
@@ -20,11 +22,6 @@ from services.runs.queries import runs_by_id
 from services.suggestions import queries
 from services.suggestions.obstacles import Decision, obstacles
 from services.suggestions.quotes import quotes_of
-from rules.changes.describing import text_of, title_of
-from rules.changes.kinds import Kind
-from rules.changes.vetting import is_editable
-from schema.changes import Change, change_of
-from schema.members import Member
 
 enum(rows.SuggestionState, "What was decided about a suggestion.")
 enum(queries.Shelf, "Which suggestions to list. `PANEL` is waiting and decided.", "SuggestionShelf")

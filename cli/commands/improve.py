@@ -33,7 +33,11 @@ def improve(
 
 @app.command()
 def review(
-    name: AgentName, dataset: DatasetOption = None, budget: Budget = None, yes: Yes = False, as_json: Json = False
+    name: AgentName,
+    dataset: DatasetOption = None,
+    budget: Budget = None,
+    yes: Yes = False,
+    as_json: Json = False,
 ) -> None:
     """Say what the draft's changes improve, risk and remove."""
     from cli.output import finish

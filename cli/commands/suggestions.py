@@ -63,7 +63,9 @@ def undo(suggestion: Id, as_json: Json = False) -> None:
 
 
 @suggestions.command()
-def check(name: AgentName, dataset: DatasetOption = None, yes: Yes = False, as_json: Json = False) -> None:
+def check(
+    name: AgentName, dataset: DatasetOption = None, yes: Yes = False, as_json: Json = False
+) -> None:
     """Test all waiting suggestions on held-out questions. The draft is untouched."""
     from cli.checking import check_suggestions
     from cli.output import finish, json_usd, out

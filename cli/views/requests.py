@@ -4,7 +4,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from cli.output import count, err, json_usd, out
-from cli.views.suggestions import Card, Quoted, cards_of, describe_card, describe_quotes, quoted_in, show_card, show_quotes
+from cli.views.suggestions import (
+    Card,
+    Quoted,
+    cards_of,
+    describe_card,
+    describe_quotes,
+    quoted_in,
+    show_card,
+    show_quotes,
+)
 from models.agents import Agent
 from models.suggestions import Finding, HelperRequest
 from rules.money import Price, dollars
@@ -42,7 +51,9 @@ def show_outlook(doing: str, outlook: Outlook) -> None:
 
 
 def say_price(price: Price) -> None:
-    err.say(f"  Costs  about {dollars(price.likely)}, and at most ", (dollars(price.at_most), "bold"))
+    err.say(
+        f"  Costs  about {dollars(price.likely)}, and at most ", (dollars(price.at_most), "bold")
+    )
 
 
 def report_of(tx: Tx, request: HelperRequest) -> Report:
@@ -50,13 +61,31 @@ def report_of(tx: Tx, request: HelperRequest) -> Report:
     cards = cards_of(tx, agent, suggestions_by_request(tx, [request.id])[request.id])
     findings = findings_by_request(tx, [request.id])[request.id]
     quoted = quoted_in(tx, [finding.id for finding in findings])
-    return Report(request, cards, [(f, quoted[f.id]) for f in findings], spent_on(tx, [request.id])[request.id])
+    return Report(
+        request,
+        cards,
+        [(f, quoted[f.id]) for f in findings],
+        spent_on(tx, [request.id])[request.id],
+    )
 
 
 def describe_report(report: Report) -> dict[str, Any]:
-    names = ("summary", "answers_available", "answers_read", "answers_shortened", "proposed", "stored", "refused")
+    names = (
+        "summary",
+        "answers_available",
+        "answers_read",
+        "answers_shortened",
+        "proposed",
+        "stored",
+        "refused",
+    )
     findings = [
-        {"effect": each.effect, "statement": each.statement, "line": each.line, "quotes": describe_quotes(quoted)}
+        {
+            "effect": each.effect,
+            "statement": each.statement,
+            "line": each.line,
+            "quotes": describe_quotes(quoted),
+        }
         for each, quoted in report.findings
     ]
     return {name: getattr(report.request, name) for name in names} | {
@@ -90,6 +119,10 @@ def show_review(report: Report) -> None:
 
 def _show_finding(finding: Finding, quoted: Quoted) -> None:
     line = finding.line
-    out.say("\n", (f"{finding.effect.capitalize()}: ", f"bold {_COLOURS[finding.effect]}"), finding.statement)
+    out.say(
+        "\n",
+        (f"{finding.effect.capitalize()}: ", f"bold {_COLOURS[finding.effect]}"),
+        finding.statement,
+    )
     out.say((f"  {line.part}, line {line.number}  {'+' if line.added else '-'} {line.text}", "dim"))
     show_quotes(quoted, finding.dropped_quotes)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from cli.output import count, err, json_usd, out
+from cli.output import err, json_usd, out
 from cli.views.comparisons import Compared, compared_in, describe_comparison, show_comparison
 from cli.views.requests import Report, describe_report, report_of, show_findings
 from cli.views.suggestions import show_card
@@ -46,7 +46,9 @@ def progress_of(tx: Tx, session_id: str) -> Progress:
             return Progress("Writing changes", work.steps_done, work.steps_planned, cost)
         work = require_eval_run(tx, work.training_run_id or "")
     if not isinstance(work, EvalRun):
-        return Progress("Understanding" if session.step is Step.UNDERSTAND else "Writing changes", 0, 0, cost)
+        return Progress(
+            "Understanding" if session.step is Step.UNDERSTAND else "Writing changes", 0, 0, cost
+        )
     title = "Asking training questions" if work.side_count == 1 else "Testing on held-out questions"
     return Progress(title, work.tries_done, work.tries_planned, cost)
 
@@ -76,9 +78,13 @@ def report_on(tx: Tx, session_id: str) -> SessionReport:
 
 def describe_session(report: SessionReport) -> dict[str, Any]:
     session = report.session
-    changes = describe_report(report.changes) if report.changes else {"suggestions": [], "refused": []}
+    changes = (
+        describe_report(report.changes) if report.changes else {"suggestions": [], "refused": []}
+    )
     return changes | {
-        "session": {name: getattr(session, name) for name in ("id", "status", "step", "reason", "attempt")},
+        "session": {
+            name: getattr(session, name) for name in ("id", "status", "step", "reason", "attempt")
+        },
         "blocked": report.blocked,
         "comparison": describe_comparison(report.compared) if report.compared else None,
         "cost_usd": json_usd(report.cost),
@@ -95,7 +101,11 @@ def show_session(report: SessionReport) -> None:
         out.say(result.text)
     out.say(f"\nCost: {dollars(report.cost)}")
     if report.session.status is Status.WAITING:
-        out.say(report.blocked.message if report.blocked else f"It waits. To go on: redraft improve {name}")
+        out.say(
+            report.blocked.message
+            if report.blocked
+            else f"It waits. To go on: redraft improve {name}"
+        )
     elif report.compared:
         _show_next_steps(report, report.compared.comparison.verdict is Verdict.BETTER)
     if report.session.status is Status.STOPPED and not report.blocked:

@@ -10,12 +10,12 @@ from cli.views.diffs import show_diff
 from models.agents import Agent
 from models.runs import Run
 from models.suggestions import Quote, Suggestion, SuggestionState
+from rules.changes.describing import text_of, title_of
 from rules.diff import DiffLine
 from rules.redaction import redact
 from services.runs.queries import runs_by_id
 from services.suggestions.queries import diff_in
 from services.suggestions.quotes import quotes_of
-from rules.changes.describing import text_of, title_of
 from services.work.transaction import Tx
 
 LONGEST_QUESTION = 100
@@ -39,12 +39,23 @@ def quoted_in(tx: Tx, derived_ids: list[str]) -> dict[str, Quoted]:
 
 def cards_of(tx: Tx, agent: Agent, suggestions: Sequence[Suggestion]) -> list[Card]:
     quoted = quoted_in(tx, [each.id for each in suggestions])
-    return [Card(each, diff_in(agent.draft, each, context=1), quoted[each.id]) for each in suggestions]
+    return [
+        Card(each, diff_in(agent.draft, each, context=1), quoted[each.id]) for each in suggestions
+    ]
 
 
 def describe_card(card: Card) -> dict[str, Any]:
     suggestion, change = card.suggestion, card.suggestion.change
-    names = ("id", "state", "kind", "rationale", "expected_effect", "unsupported", "dropped_quotes", "fits_draft")
+    names = (
+        "id",
+        "state",
+        "kind",
+        "rationale",
+        "expected_effect",
+        "unsupported",
+        "dropped_quotes",
+        "fits_draft",
+    )
     passage, replacement = text_of(change)
     return {name: getattr(suggestion, name) for name in names} | {
         "title": title_of(change),
@@ -57,7 +68,13 @@ def describe_card(card: Card) -> dict[str, Any]:
 
 def describe_quotes(quoted: Quoted) -> list[dict[str, Any]]:
     return [
-        {"text": quote.words, "label": quote.label, "run": run.id, "external_id": run.external_id, "question": redact(run.input)}
+        {
+            "text": quote.words,
+            "label": quote.label,
+            "run": run.id,
+            "external_id": run.external_id,
+            "question": redact(run.input),
+        }
         for quote, run in quoted
     ]
 
@@ -65,7 +82,14 @@ def describe_quotes(quoted: Quoted) -> list[dict[str, Any]]:
 def show_card(card: Card, to: Terminal = out) -> None:
     suggestion = card.suggestion
     stale = suggestion.state is SuggestionState.WAITING and not suggestion.fits_draft
-    to.say("\n", (title_of(suggestion.change), "bold"), "  ", (suggestion.id, "cyan"), (f"  {suggestion.state}", "dim"), ("  no longer fits the draft" * stale, "yellow"))
+    to.say(
+        "\n",
+        (title_of(suggestion.change), "bold"),
+        "  ",
+        (suggestion.id, "cyan"),
+        (f"  {suggestion.state}", "dim"),
+        ("  no longer fits the draft" * stale, "yellow"),
+    )
     show_diff(card.diff, to)
     if widens := suggestion.change.widens:
         to.say(("  Widens access: ", "bold yellow"), ", ".join(widens))
@@ -74,7 +98,10 @@ def show_card(card: Card, to: Terminal = out) -> None:
         to.say(("  Expected: ", "bold"), suggestion.expected_effect)
     show_quotes(card.quotes, suggestion.dropped_quotes, to)
     if suggestion.unsupported:
-        to.say(("  Check these, which no evidence holds: ", "yellow"), ", ".join(suggestion.unsupported))
+        to.say(
+            ("  Check these, which no evidence holds: ", "yellow"),
+            ", ".join(suggestion.unsupported),
+        )
 
 
 def show_quotes(quoted: Quoted, dropped: int, to: Terminal = out) -> None:

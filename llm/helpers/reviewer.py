@@ -85,7 +85,9 @@ class _Reply(BaseModel):
 
 def workload(brief: Brief, lines: Sequence[ChangedLine]) -> Workload:
     requests = [reading.request for reading in _readings(brief, lines)]
-    likely = (Calls(1, tokens.of_request(r, tokens.likely), r.settings.max_tokens // 8) for r in requests)
+    likely = (
+        Calls(1, tokens.of_request(r, tokens.likely), r.settings.max_tokens // 8) for r in requests
+    )
     return Workload(tuple(likely), tuple(steps.bound(1, request, 0) for request in requests))
 
 
@@ -97,11 +99,13 @@ async def review(
     found = await steps.together(_read(job, reading) for reading in readings)
     shortened = {label for reading in readings for label in reading.group.shortened}
     refused = sorted(job.refused, key=lambda idea: idea.message)
-    return Review(_merged([remark for remarks in found for remark in remarks]), refused, len(shortened))
+    return Review(
+        _merged([remark for remarks in found for remark in remarks]), refused, len(shortened)
+    )
 
 
 def _readings(brief: Brief, lines: Sequence[ChangedLine]) -> list[_Reading]:
-    """Each group meets the lines that share most words with it. Lines that met none are read alone."""
+    """Each group meets the lines nearest to it in words. Lines that met none are read alone."""
     room = Room(brief.context_tokens)
     at_once = max(1, room.instructions // _LINE_SIZE)
     index = Index(line.text for line in lines)
@@ -109,23 +113,28 @@ def _readings(brief: Brief, lines: Sequence[ChangedLine]) -> list[_Reading]:
     left = sorted(set(range(len(lines))).difference(*(places for _, places in met)))
     nothing = Group((), (), "There are no answers about these lines.", (), frozenset())
     met += [(nothing, left[at : at + at_once]) for at in range(0, len(left), at_once)]
-    return [_reading(brief, group, [lines[place] for place in places], places) for group, places in met]
+    return [
+        _reading(brief, group, [lines[place] for place in places], places) for group, places in met
+    ]
 
 
 def _groups(brief: Brief, room: Room) -> list[Group]:
     """Good answers are quoted here too, so each gets rows with numbers like a bad one."""
     bad = [each for each in brief.evidence if each.signal is not Signal.RATED_UP]
-    good = [each.model_copy(update={"signal": Signal.RATED_DOWN}) for each in brief.evidence if each.signal is Signal.RATED_UP]
-    praised = (replace(g, text=g.text.replace("Rated down:\n", "Rated up:\n")) for g in in_groups(good, room))
+    good = [
+        each.model_copy(update={"signal": Signal.RATED_DOWN})
+        for each in brief.evidence
+        if each.signal is Signal.RATED_UP
+    ]
+    praised = (
+        replace(g, text=g.text.replace("Rated down:\n", "Rated up:\n"))
+        for g in in_groups(good, room)
+    )
     return [*in_groups(bad, room), *praised]
 
 
 def _reading(brief: Brief, group: Group, shown: list[ChangedLine], places: list[int]) -> _Reading:
-    rows = "".join(
-        f"Line {n}, {'added' if line.added else 'removed'}"
-        f"{'' if line.part == 'instructions' else f' in {line.part}'}: {fitted(line.text, _LINE_SIZE)}\n"
-        for n, line in enumerate(shown, 1)
-    )
+    rows = "".join(_row(number, line) for number, line in enumerate(shown, 1))
     finding = steps.record(
         line=steps.number_up_to(len(shown)),
         effect={"type": "string", "enum": list(Effect)},
@@ -134,8 +143,16 @@ def _reading(brief: Brief, group: Group, shown: list[ChangedLine], places: list[
         mend={"type": ["string", "null"]},
     )
     most = _REMARKS_PER_CALL if Room(brief.context_tokens).large else 1
-    request = steps.request(REVIEW, brief, f"{rows}\n{group.text}", steps.record(findings=steps.several(finding, most)))
+    request = steps.request(
+        REVIEW, brief, f"{rows}\n{group.text}", steps.record(findings=steps.several(finding, most))
+    )
     return _Reading(group, [place + 1 for place in places], request)
+
+
+def _row(number: int, line: ChangedLine) -> str:
+    where = "" if line.part == "instructions" else f" in {line.part}"
+    what = "added" if line.added else "removed"
+    return f"Line {number}, {what}{where}: {fitted(line.text, _LINE_SIZE)}\n"
 
 
 async def _read(job: Job, reading: _Reading) -> list[Remark]:
@@ -151,7 +168,10 @@ def _remark(stated: _Stated, reading: _Reading) -> Remark:
         line=next(iter(steps.chosen([stated.line], reading.numbers)), 0),
         effect=stated.effect,
         statement=stated.statement,
-        citations=tuple(quotes[n - 1].citation if 1 <= n <= len(quotes) else invented for n in dict.fromkeys(stated.quotes)),
+        citations=tuple(
+            quotes[n - 1].citation if 1 <= n <= len(quotes) else invented
+            for n in dict.fromkeys(stated.quotes)
+        ),
         mend=stated.mend,
     )
 
@@ -162,5 +182,7 @@ def _merged(remarks: list[Remark]) -> list[Remark]:
     for remark in remarks:
         first = merged.get((remark.line, remark.effect), remark)
         citations = tuple(dict.fromkeys((*first.citations, *remark.citations)))
-        merged[remark.line, remark.effect] = first.model_copy(update={"citations": citations, "mend": first.mend or remark.mend})
+        merged[remark.line, remark.effect] = first.model_copy(
+            update={"citations": citations, "mend": first.mend or remark.mend}
+        )
     return sorted(merged.values(), key=lambda remark: remark.line)

@@ -6,7 +6,14 @@ from typing import Any
 
 from rules import anchoring
 from rules.anchoring import Anchor
-from rules.changes.kinds import ApprovalChange, BindingChange, Change, SettingChange, SkillChange, TextChange
+from rules.changes.kinds import (
+    ApprovalChange,
+    BindingChange,
+    Change,
+    SettingChange,
+    SkillChange,
+    TextChange,
+)
 from rules.changes.paths import Gone, Path, value_at, with_value
 from rules.errors import ErrorCode, Refusal
 from rules.spec import ApprovalMode, Candidate, Spec
@@ -29,12 +36,15 @@ def fits(spec: Spec, change: Change) -> bool:
 
 
 def toggle(spec: Spec, changes: Changes, key: str) -> tuple[Spec, dict[str, Change]]:
-    """Apply one change, or revert it to its proposed wording if it is applied. The others follow."""
+    """Apply one change or, if it is applied, take it out again. The others follow."""
     change = changes[key]
     if isinstance(change, TextChange):
         text = change.passage if change.applied else _fitted(spec.instructions, change)
         instructions, anchors = anchoring.rewrite(spec.instructions, _anchors(changes), key, text)
-        spec, moved = Spec.parse(spec.stored() | {"instructions": instructions}), _moved(changes, anchors)
+        spec, moved = (
+            Spec.parse(spec.stored() | {"instructions": instructions}),
+            _moved(changes, anchors),
+        )
     else:
         moved = {**changes, key: _with_order(spec, change, changes.values())}
         spec = _toggled(spec, change)
@@ -69,7 +79,9 @@ def resulting_spec(spec: Spec, changes: Iterable[Change]) -> Spec:
             texts.append((change.anchor, _fitted(spec.instructions, change)))
         else:
             spec = _toggled(spec, change)
-    return Spec.parse(spec.stored() | {"instructions": anchoring.apply_all(spec.instructions, texts)})
+    return Spec.parse(
+        spec.stored() | {"instructions": anchoring.apply_all(spec.instructions, texts)}
+    )
 
 
 def candidate_with(spec: Spec, changes: Iterable[Change]) -> Candidate:
@@ -80,7 +92,9 @@ def candidate_with(spec: Spec, changes: Iterable[Change]) -> Candidate:
     return Candidate(spec=resulting_spec(spec, others), temporary_skills=skills)
 
 
-def _toggled(spec: Spec, change: SettingChange | ApprovalChange | BindingChange | SkillChange) -> Spec:
+def _toggled(
+    spec: Spec, change: SettingChange | ApprovalChange | BindingChange | SkillChange
+) -> Spec:
     data = spec.stored()
     try:
         if isinstance(change, SettingChange):
@@ -95,10 +109,12 @@ def _toggled(spec: Spec, change: SettingChange | ApprovalChange | BindingChange 
 
 
 def _with_setting(data: dict[str, Any], change: SettingChange) -> dict[str, Any]:
-    old, new = (change.wording, change.before) if change.applied else (change.before, change.wording)
-    if value_at(data, change.path) != old.stored:
+    old, new = (
+        (change.wording, change.before) if change.applied else (change.before, change.wording)
+    )
+    if value_at(data, change.path) != old.written:
         raise Gone
-    data = with_value(data, change.path, new.stored)
+    data = with_value(data, change.path, new.written)
     approval = (*change.path[:2], "approval")
     more_tools = change.path[0] == "mcp_servers" and change.widens and not change.applied
     if more_tools and value_at(data, approval) == ApprovalMode.NEVER:
@@ -132,7 +148,11 @@ def _with_order(spec: Spec, change: Change, others: Iterable[Change]) -> Change:
     if not isinstance(change, BindingChange) or change.bind or change.applied:
         return change
     names = list(getattr(spec, change.place))
-    unbound = [each for each in others if isinstance(each, BindingChange) and each.applied and not each.bind]
+    unbound = [
+        each
+        for each in others
+        if isinstance(each, BindingChange) and each.applied and not each.bind
+    ]
     for other in unbound:
         if other.place == change.place and other.name not in names:
             names = _inserted(names, other.name, other.order)

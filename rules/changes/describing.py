@@ -3,7 +3,15 @@
 import json
 from typing import Any
 
-from rules.changes.kinds import NOUNS, ApprovalChange, BindingChange, Change, SettingChange, SkillChange, TextChange
+from rules.changes.kinds import (
+    NOUNS,
+    ApprovalChange,
+    BindingChange,
+    Change,
+    SettingChange,
+    SkillChange,
+    TextChange,
+)
 from rules.diff import DiffLine, line_diff
 
 _TITLES = {
@@ -27,7 +35,7 @@ def title_of(change: Change) -> str:
         case BindingChange():
             return f"{'Bind' if change.bind else 'Unbind'} the {NOUNS[change.place]} {change.name}"
         case SettingChange(path=("capabilities", name)):
-            return f"{'Remove' if change.after.stored is None else 'Add'} the capability {name}"
+            return f"{'Remove' if change.after.written is None else 'Add'} the capability {name}"
         case SettingChange():
             return _TITLES.get(change.setting, f"Set {change.setting}").format(change.target)
 

@@ -28,7 +28,7 @@ class BaseChange(Value):
     widens: tuple[str, ...] = ()
     """All that it lets the agent reach, by name."""
     approvals: tuple[str, ...] = ()
-    """Tools that ask a person once it is accepted. Undoing leaves that, so approvals only tighten."""
+    """Tools that ask a person once it is accepted. Undoing leaves that in place."""
 
     @property
     def is_reworded(self) -> bool:
@@ -54,7 +54,7 @@ class TextChange(BaseChange):
 class Worded(Value):
     """A value as the spec stores it, where None is the default, and as it takes effect."""
 
-    stored: Any = None
+    written: Any = None
     shown: Any = None
 
 

@@ -18,7 +18,10 @@ _Rule = Callable[[Spec, SettingProposal, Catalogue], Change]
 SINGLE_VALUES = (
     "description",
     "max_steps",
-    *(f"model_settings.{name}" for name in ("temperature", "top_p", "max_tokens", "timeout", "parallel_tool_calls")),
+    *(
+        f"model_settings.{name}"
+        for name in ("temperature", "top_p", "max_tokens", "timeout", "parallel_tool_calls")
+    ),
     "capabilities.knowledge_search.limit",
     "capabilities.compaction.after_tokens",
     "capabilities.compaction.keep_turns",
@@ -49,14 +52,18 @@ def worded(spec: Spec, path: Path, value: Any) -> Worded:
     try:
         changed = Spec.parse(with_value(spec.stored(), path, value))
     except Gone:
-        raise Unusable(RefusalReason.NO_SUCH_RESOURCE, f"The agent has no such {path[0]}.") from None
+        raise Unusable(
+            RefusalReason.NO_SUCH_RESOURCE, f"The agent has no such {path[0]}."
+        ) from None
     except Refusal as refusal:
         raise Unusable(RefusalReason.INVALID_VALUE, f"The value is not valid. {refusal}") from None
     return _present(changed, path)
 
 
 def _present(spec: Spec, path: Path) -> Worded:
-    return Worded(stored=value_at(spec.stored(), path), shown=value_at(spec.model_dump(mode="json"), path))
+    return Worded(
+        written=value_at(spec.stored(), path), shown=value_at(spec.model_dump(mode="json"), path)
+    )
 
 
 def _setting(spec: Spec, proposal: SettingProposal, path: Path, value: Any) -> SettingChange:
@@ -64,14 +71,21 @@ def _setting(spec: Spec, proposal: SettingProposal, path: Path, value: Any) -> S
     if after == before:
         raise _unchanged()
     return SettingChange(
-        type="setting", setting=proposal.setting, target=proposal.target, path=path, before=before, after=after
+        type="setting",
+        setting=proposal.setting,
+        target=proposal.target,
+        path=path,
+        before=before,
+        after=after,
     )
 
 
 def _single_value(spec: Spec, proposal: SettingProposal, _: Catalogue) -> Change:
     if proposal.setting.startswith("capabilities.knowledge_search") and not spec.knowledge:
         raise Unusable(RefusalReason.NO_SUCH_RESOURCE, "The agent has no knowledge base to search.")
-    return _setting(spec, proposal, tuple(proposal.setting.split(".")), proposal.value).but(target=None)
+    return _setting(spec, proposal, tuple(proposal.setting.split(".")), proposal.value).but(
+        target=None
+    )
 
 
 def _model(spec: Spec, proposal: SettingProposal, catalogue: Catalogue) -> Change:
@@ -88,14 +102,24 @@ def _tool_text(spec: Spec, proposal: SettingProposal, catalogue: Catalogue) -> C
         raise _unchanged()
     if part == "name" and catalogue.tool(proposal.value):
         raise Unusable(RefusalReason.INVALID_VALUE, "Another tool has this name.")
-    overridden = tool.key in spec.tool_overrides and spec.tool_overrides[tool.key].description is not None
-    declared = part == "description" and not overridden and any(t.name == tool.key for t in spec.tools)
-    change = _setting(spec, proposal, ("tools" if declared else "tool_overrides", tool.key, part), proposal.value)
-    return change.but(target=tool.key, before=change.before.model_copy(update={"shown": getattr(tool, part)}))
+    overridden = (
+        tool.key in spec.tool_overrides and spec.tool_overrides[tool.key].description is not None
+    )
+    declared = (
+        part == "description" and not overridden and any(t.name == tool.key for t in spec.tools)
+    )
+    change = _setting(
+        spec, proposal, ("tools" if declared else "tool_overrides", tool.key, part), proposal.value
+    )
+    return change.but(
+        target=tool.key, before=change.before.model_copy(update={"shown": getattr(tool, part)})
+    )
 
 
 def _specialist(spec: Spec, proposal: SettingProposal, _: Catalogue) -> Change:
-    return _setting(spec, proposal, ("specialists", proposal.target or "", "description"), proposal.value)
+    return _setting(
+        spec, proposal, ("specialists", proposal.target or "", "description"), proposal.value
+    )
 
 
 def _capability(spec: Spec, proposal: SettingProposal, _: Catalogue) -> Change:
@@ -107,11 +131,17 @@ def _capability(spec: Spec, proposal: SettingProposal, _: Catalogue) -> Change:
             raise _not_allowed(f"A suggestion may not remove {name}.")
         return _setting(spec, proposal, path, None)
     settings = {} if proposal.value is True else proposal.value
-    if name not in _ADDABLE or not isinstance(settings, dict) or settings.keys() - kind.quality_settings:
+    if (
+        name not in _ADDABLE
+        or not isinstance(settings, dict)
+        or settings.keys() - kind.quality_settings
+    ):
         raise _not_allowed(f"A suggestion may not set {name} up like this.")
     if getattr(spec.capabilities, name) is not None:
         raise _not_allowed(f"The agent has {name} already, and a suggestion may not replace it.")
-    return _setting(spec, proposal, path, settings).but(widens=_ADDABLE[name], approvals=kind.writing_tools)
+    return _setting(spec, proposal, path, settings).but(
+        widens=_ADDABLE[name], approvals=kind.writing_tools
+    )
 
 
 def _approval(spec: Spec, proposal: SettingProposal, catalogue: Catalogue) -> Change:
@@ -125,7 +155,9 @@ def _approval(spec: Spec, proposal: SettingProposal, catalogue: Catalogue) -> Ch
 
 
 def _binding(spec: Spec, proposal: SettingProposal, catalogue: Catalogue) -> Change:
-    place: Literal["knowledge", "context_files"] = "knowledge" if proposal.setting == "knowledge" else "context_files"
+    place: Literal["knowledge", "context_files"] = (
+        "knowledge" if proposal.setting == "knowledge" else "context_files"
+    )
     noun, name, bind = NOUNS[place], proposal.target or "", proposal.value
     if not isinstance(bind, bool):
         raise Unusable(RefusalReason.INVALID_VALUE, "Say true to bind it, or false to unbind it.")
@@ -133,7 +165,9 @@ def _binding(spec: Spec, proposal: SettingProposal, catalogue: Catalogue) -> Cha
         raise Unusable(RefusalReason.NO_SUCH_RESOURCE, f"There is no such {noun}.")
     if bind == (name in getattr(spec, place)):
         raise _unchanged()
-    return BindingChange(type="binding", place=place, name=name, bind=bind, widens=(f"{noun} {name}",) * bind)
+    return BindingChange(
+        type="binding", place=place, name=name, bind=bind, widens=(f"{noun} {name}",) * bind
+    )
 
 
 def _server_tools(spec: Spec, proposal: SettingProposal, catalogue: Catalogue) -> Change:
@@ -145,9 +179,13 @@ def _server_tools(spec: Spec, proposal: SettingProposal, catalogue: Catalogue) -
     offered = catalogue.server_tools.get(server.name, ())
     for name in proposal.value:
         if offered and name not in (*offered, *(server.tools or ())):
-            raise Unusable(RefusalReason.NO_SUCH_TOOL, f"The server {server.name} has no such tool.")
+            raise Unusable(
+                RefusalReason.NO_SUCH_TOOL, f"The server {server.name} has no such tool."
+            )
     change = _setting(spec, proposal, ("mcp_servers", server.name, "tools"), proposal.value)
-    added = [name for name in proposal.value if server.tools is not None and name not in server.tools]
+    added = [
+        name for name in proposal.value if server.tools is not None and name not in server.tools
+    ]
     return change.but(widens=tuple(f"MCP tool {server.name}.{name}" for name in added))
 
 

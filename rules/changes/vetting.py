@@ -44,12 +44,19 @@ class _NewSkill(Value):
 
 def vet(desk: Desk, proposal: AnyProposal, order: int) -> Vetted:
     """`order` grows with each suggestion. Raises `Unusable`."""
-    verified = quotes.verify(proposal.citations, {each.label: each.quotable for each in desk.evidence})
+    verified = quotes.verify(
+        proposal.citations, {each.label: each.quotable for each in desk.evidence}
+    )
     texts = [text for each in desk.evidence for text in each.texts]
     if isinstance(proposal, TextProposal):
         earlier = [(c.passage, c.replacement) for c in desk.dismissed if isinstance(c, TextChange)]
         found = proposals.vet(desk.spec.instructions, proposal, texts, earlier, order)
-        text = TextChange(type="text", passage=found.anchor.text, replacement=found.replacement, anchor=found.anchor)
+        text = TextChange(
+            type="text",
+            passage=found.anchor.text,
+            replacement=found.replacement,
+            anchor=found.anchor,
+        )
         return Vetted(text, verified, found.unsupported)
     if isinstance(proposal, SkillProposal):
         change: Change = _skill(desk, proposal, verified)
@@ -71,7 +78,9 @@ def reworded(spec: Spec, change: Change, wording: str) -> Change:
         own = _own_value(spec, change, storable(wording))
         unchanged = own.shown == change.before.shown
     else:
-        raise invalid("Only a text or a single value can be edited. Accept this one, or dismiss it.")
+        raise invalid(
+            "Only a text or a single value can be edited. Accept this one, or dismiss it."
+        )
     if unchanged:
         raise invalid("This wording changes nothing. Dismiss the suggestion instead.", "text")
     return change.but(own=own)
@@ -83,7 +92,9 @@ def is_editable(change: Change) -> bool:
 
 
 def new_skill(name: str, description: str, body: str) -> NamedText:
-    return NamedText(**dict(_NewSkill.parse({"name": name, "description": description, "body": body})))
+    return NamedText(
+        **dict(_NewSkill.parse({"name": name, "description": description, "body": body}))
+    )
 
 
 def _own_value(spec: Spec, change: SettingChange, wording: str) -> Any:

@@ -7,7 +7,13 @@ from itertools import combinations
 from rules.comparison import Verdict
 from rules.scores import TryStatus
 
-_RANKED = (Verdict.BETTER, Verdict.MIXED, Verdict.NO_DIFFERENCE, Verdict.INCONCLUSIVE, Verdict.WORSE)
+_RANKED = (
+    Verdict.BETTER,
+    Verdict.MIXED,
+    Verdict.NO_DIFFERENCE,
+    Verdict.INCONCLUSIVE,
+    Verdict.WORSE,
+)
 SHARED_QUESTIONS = 5
 STEADYING = (
     "Grade with yes-or-no criteria and not with a scale.",
@@ -56,7 +62,9 @@ class Noise:
 
 def best(results: Sequence[Result]) -> Result | None:
     """By verdict, then by net fixes for each question. Pass rates are on different questions."""
-    ranked = [(_RANKED.index(r.verdict), -r.net, r.number, r) for r in results if r.verdict in _RANKED]
+    ranked = [
+        (_RANKED.index(r.verdict), -r.net, r.number, r) for r in results if r.verdict in _RANKED
+    ]
     return min(ranked)[-1] if ranked else None
 
 
@@ -79,13 +87,17 @@ def more_will_hardly_help(results: Sequence[Result]) -> bool:
 
 
 def noise(attempts: Sequence[Tries]) -> Noise:
-    unsteady = {case for tries in attempts for case, sides in tries.items() if any(map(_disagree, sides))}
+    unsteady = {
+        case for tries in attempts for case, sides in tries.items() if any(map(_disagree, sides))
+    }
     compared = False
     for one, other in combinations(attempts, 2):
         shared = one.keys() & other.keys()
         if len(shared) >= SHARED_QUESTIONS:
             compared = True
-            unsteady |= {case for case in shared if _disagree(one[case][0][:1] + other[case][0][:1])}
+            unsteady |= {
+                case for case in shared if _disagree(one[case][0][:1] + other[case][0][:1])
+            }
     return Noise(tuple(sorted(unsteady)), compared)
 
 

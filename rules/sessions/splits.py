@@ -31,7 +31,11 @@ class Draw:
 
 
 def draw(
-    questions: Sequence[Question], material: Collection[str], share: float, session: str, attempt: int
+    questions: Sequence[Question],
+    material: Collection[str],
+    share: float,
+    session: str,
+    attempt: int,
 ) -> Draw:
     """The same arguments give the same draw. `material` has the keys of questions that were read.
 
@@ -39,7 +43,11 @@ def draw(
     unread unless they try again.
     """
     asked = Counter(question.input_key for question in questions)
-    measurable = [q for q in questions if q.gradable and asked[q.input_key] == 1 and q.input_key not in material]
+    measurable = [
+        q
+        for q in questions
+        if q.gradable and asked[q.input_key] == 1 and q.input_key not in material
+    ]
     if attempt > 1:
         shuffled = _evenly_by_tag(measurable, f"{session}:{attempt}")
         held_out = frozenset(q.case_id for q in shuffled[: int(share * len(questions) + 0.5)])

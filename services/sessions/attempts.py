@@ -18,7 +18,9 @@ from services.suggestions.sources import material_in, sources_of
 from services.work.transaction import Tx
 
 
-def draw_for(tx: Tx, session: ImprovementSession, number: int, conversations: Sequence[Item]) -> Draw:
+def draw_for(
+    tx: Tx, session: ImprovementSession, number: int, conversations: Sequence[Item]
+) -> Draw:
     """A question that another case has in its history could be read there, so it counts as read."""
     dataset = tx.db.get_one(Dataset, session.dataset_id)
     questions, read = [], material_in(conversations).question_keys
@@ -41,7 +43,9 @@ def new_attempt(session: ImprovementSession, number: int, drawn: Draw, note: str
     )
 
 
-def wish_of(tx: Tx, session: ImprovementSession, attempt: Attempt, pinned: Sequence[Item] | None = None) -> Wish:
+def wish_of(
+    tx: Tx, session: ImprovementSession, attempt: Attempt, pinned: Sequence[Item] | None = None
+) -> Wish:
     """Of earlier attempts the improver learns only verdicts and counts."""
     earlier = [result.text for result in results_of(tx, session) if result.number < attempt.number]
     syllabus = Syllabus(
@@ -62,7 +66,9 @@ def wish_of(tx: Tx, session: ImprovementSession, attempt: Attempt, pinned: Seque
     )
 
 
-def held_out_of(tx: Tx, session: ImprovementSession, attempt: Attempt) -> Iterator[tuple[CaseRevision, None]]:
+def held_out_of(
+    tx: Tx, session: ImprovementSession, attempt: Attempt
+) -> Iterator[tuple[CaseRevision, None]]:
     held_out = set(attempt.held_out)
     dataset = tx.db.get_one(Dataset, session.dataset_id)
     cases = each_case(tx, dataset, version=session.dataset_version)
@@ -78,4 +84,10 @@ def result_of(tx: Tx, attempt: Attempt) -> Result:
     if run is None or run.comparison is None:
         return Result(attempt.number, attempt.verdict)
     counts = run.comparison
-    return Result(attempt.number, attempt.verdict, counts.confirmed_fixes, counts.confirmed_regressions, counts.cases)
+    return Result(
+        attempt.number,
+        attempt.verdict,
+        counts.confirmed_fixes,
+        counts.confirmed_regressions,
+        counts.cases,
+    )

@@ -1,4 +1,4 @@
-"""Which change helped: each alone, on the same base and questions. It never replaces the verdict."""
+"""Which change helped: each alone, on the same base and questions. The verdict stays."""
 
 from dataclasses import dataclass
 
@@ -41,9 +41,8 @@ def plan_attribution(tx: Tx, session_id: str, number: int) -> Attribution:
         raise conflict("Only an attempt that tested two or more changes can be taken apart.")
     if attempt.attribution:
         raise conflict("This attempt's changes have been tested one by one already.")
-    tested = zip(selected_in(tx, attempt), attempt.tested, strict=True)
-    alone = (Suggestion(**dict(each) | {"stored": wording, "fits": True}) for each, wording in tested)
-    return Attribution(session, attempt, {each.id: plan_test(tx, session, attempt, [each]) for each in alone})
+    tested = zip(attempt.selected, attempt.tested, strict=True)
+    return Attribution(session, attempt, {key: plan_test(tx, session, attempt, {key: each.change}) for key, each in tested})
 
 
 def start_attribution(
@@ -53,9 +52,18 @@ def start_attribution(
     session, budget_id = planned.session, budget_of(planned.attempt)
     require_no_side_work(tx, session)
     session.budget = session.budget if budget is None else budget
-    money.charge(tx, session, Expense.ATTRIBUTION, budget_id, money.allow(tx, session, planned.price, confirmed), number)
+    money.charge(
+        tx,
+        session,
+        Expense.ATTRIBUTION,
+        budget_id,
+        money.allow(tx, session, planned.price, confirmed),
+        number,
+    )
     caps.require_room(tx, next(iter(planned.plans.values())).plan.account, planned.price.likely)
-    planned.attempt.attribution = {key: lifecycle.start(tx, each.plan, budget_id).id for key, each in planned.plans.items()}
+    planned.attempt.attribution = {
+        key: lifecycle.start(tx, each.plan, budget_id).id for key, each in planned.plans.items()
+    }
     take_on(tx, session)
     touch(tx, session, "attributing")
     return session
@@ -68,11 +76,16 @@ def budget_of(attempt: Attempt) -> str:
 def unfinished_runs(tx: Tx, session: ImprovementSession) -> list[EvalRun]:
     """Every eval run that the session pays for and that has not ended."""
     paid = select(SessionCharge.budget_id).where(SessionCharge.session_id == session.id)
-    query = select(EvalRun).where(col(EvalRun.parent_id).in_(paid), col(EvalRun.finished_at).is_(None))
+    query = select(EvalRun).where(
+        col(EvalRun.parent_id).in_(paid), col(EvalRun.finished_at).is_(None)
+    )
     return list(tx.db.exec(query))
 
 
 def require_no_side_work(tx: Tx, session: ImprovementSession) -> None:
     """What is left of the budget is not known until it ends."""
-    if any(run.status in (WorkStatus.QUEUED, WorkStatus.RUNNING) for run in unfinished_runs(tx, session)):
+    if any(
+        run.status in (WorkStatus.QUEUED, WorkStatus.RUNNING)
+        for run in unfinished_runs(tx, session)
+    ):
         raise conflict("A check of this session is still running. Wait for it.")

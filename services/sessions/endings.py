@@ -14,6 +14,7 @@ from rules.permissions import Permission, Role
 from rules.sessions.transitions import HALTED, Move, Reason, Status
 from rules.spec import Spec
 from services.access.audit import audit
+from services.access.policy import require
 from services.agents.drafts import DraftChanged
 from services.agents.versions import Published, publish
 from services.datasets.editing import DatasetChanged
@@ -22,7 +23,6 @@ from services.sessions.attribution import unfinished_runs
 from services.sessions.moves import SessionMoved, move, require_move, touch
 from services.sessions.queries import IS_OPEN, attempt_of, require_session, selected_in, steered
 from services.suggestions import decisions, requests
-from services.access.policy import require
 from services.suggestions.obstacles import Decision, require_possible
 from services.suggestions.panel import PanelChanged
 from services.work.store import Store
@@ -69,7 +69,9 @@ def discard_session(tx: Tx, session_id: str) -> ImprovementSession:
 def cancel_session(tx: Tx, session_id: str) -> ImprovementSession:
     session = require_session(tx, session_id)
     is_admin = tx.caller.role in (Role.OWNER, Role.ADMIN)
-    if not (is_admin or session.created_by == tx.caller.member_id) or not tx.caller.within_key(Permission.EDIT):
+    if not (is_admin or session.created_by == tx.caller.member_id) or not tx.caller.within_key(
+        Permission.EDIT
+    ):
         raise forbidden("Only who started a session, or an admin, can cancel it.")
     if session.status is not Status.CANCELLED:
         require_move(session, Move.CANCEL)
@@ -97,7 +99,11 @@ def follow_panel(tx: Tx, change: PanelChanged) -> None:
     if any(each.state is SuggestionState.REPLACED for each in changes):
         move(tx, session, Move.GO_STALE, Reason.REPLACED)
     else:
-        _decide(tx, session, Move.ACCEPT if any(each.change.applied for each in changes) else Move.DISCARD)
+        _decide(
+            tx,
+            session,
+            Move.ACCEPT if any(each.change.applied for each in changes) else Move.DISCARD,
+        )
 
 
 def follow_draft(tx: Tx, change: DraftChanged) -> None:
@@ -113,7 +119,9 @@ def follow_publishing(tx: Tx, published: Published) -> None:
     agent = published.agent
     _close_if_moved(tx, agent.id)
     kept = (ImprovementSession.agent_id == agent.id, ImprovementSession.status == Status.ACCEPTED)
-    query = select(ImprovementSession).where(*kept).order_by(col(ImprovementSession.id).desc()).limit(1)
+    query = (
+        select(ImprovementSession).where(*kept).order_by(col(ImprovementSession.id).desc()).limit(1)
+    )
     session = tx.db.exec(query).first()
     if session and session.version_id is None and tested_spec(tx, session) == agent.draft:
         session.version_id = published.version.id
@@ -132,7 +140,9 @@ def tested_spec(tx: Tx, session: ImprovementSession) -> Spec:
 
 
 def _needing_care(tx: Tx) -> list[tuple[str, str]]:
-    halted = tx.db.exec(select(ImprovementSession).where(IS_OPEN, col(ImprovementSession.status).in_(HALTED)))
+    halted = tx.db.exec(
+        select(ImprovementSession).where(IS_OPEN, col(ImprovementSession.status).in_(HALTED))
+    )
     return [(s.organisation_id, s.id) for s in halted.all() if _is_idle(s) or _is_unread(tx, s)]
 
 
@@ -158,13 +168,22 @@ def _is_unread(tx: Tx, session: ImprovementSession) -> bool:
 def _close_if_moved(tx: Tx, agent_id: str, spare: Status | None = None) -> None:
     """A working session is checked when its step ends."""
     session = _open_session(tx, agent_id)
-    if session and session.status in HALTED and session.status is not spare and (reason := pins.what_moved(tx, session)):
+    if (
+        session
+        and session.status in HALTED
+        and session.status is not spare
+        and (reason := pins.what_moved(tx, session))
+    ):
         move(tx, session, Move.GO_STALE, reason)
 
 
-def _require_as_tested(tx: Tx, session: ImprovementSession, agent: Agent, waiting: list[Suggestion]) -> None:
+def _require_as_tested(
+    tx: Tx, session: ImprovementSession, agent: Agent, waiting: list[Suggestion]
+) -> None:
     fitting = all(each.fits for each in waiting)
-    if not fitting or resulting_spec(agent.draft, (each.change for each in waiting)) != tested_spec(tx, session):
+    if not fitting or resulting_spec(agent.draft, (each.change for each in waiting)) != tested_spec(
+        tx, session
+    ):
         raise conflict(
             "The draft would not be what was tested: it, or one of the changes, was edited or "
             "dismissed since. Decide on the suggestions one by one, or test again."
@@ -185,4 +204,6 @@ def _waiting(tx: Tx, session: ImprovementSession) -> list[Suggestion]:
 
 
 def _open_session(tx: Tx, agent_id: str) -> ImprovementSession | None:
-    return tx.db.exec(select(ImprovementSession).where(ImprovementSession.agent_id == agent_id, IS_OPEN)).first()
+    return tx.db.exec(
+        select(ImprovementSession).where(ImprovementSession.agent_id == agent_id, IS_OPEN)
+    ).first()

@@ -35,7 +35,17 @@ def allow(tx: Tx, session: ImprovementSession, price: Price, confirmed: int) -> 
     return min(price.at_most, left) if session.firm_budget else price.at_most
 
 
-def charge(tx: Tx, session: ImprovementSession, expense: Expense, budget_id: str, limit: int, attempt: int) -> None:
+def charge(
+    tx: Tx, session: ImprovementSession, expense: Expense, budget_id: str, limit: int, attempt: int
+) -> None:
     caps.set_limit(tx, budget_id, limit)
     confirmed_by = tx.caller.member_id
-    tx.add(SessionCharge(budget_id=budget_id, session_id=session.id, attempt=attempt, expense=expense, confirmed_by=confirmed_by))
+    tx.add(
+        SessionCharge(
+            budget_id=budget_id,
+            session_id=session.id,
+            attempt=attempt,
+            expense=expense,
+            confirmed_by=confirmed_by,
+        )
+    )

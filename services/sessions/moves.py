@@ -16,7 +16,11 @@ class SessionMoved:
 
 
 def move(
-    tx: Tx, session: ImprovementSession, how: Move, reason: Reason | None = None, detail: str | None = None
+    tx: Tx,
+    session: ImprovementSession,
+    how: Move,
+    reason: Reason | None = None,
+    detail: str | None = None,
 ) -> None:
     session.status, session.step = transitions.after(session.state, how)
     session.reason, session.detail = reason, detail

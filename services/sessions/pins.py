@@ -22,7 +22,10 @@ _WORDING = {
 
 
 def what_moved(tx: Tx, session: ImprovementSession) -> Reason | None:
-    agent, dataset = tx.db.get_one(Agent, session.agent_id), tx.db.get_one(Dataset, session.dataset_id)
+    agent, dataset = (
+        tx.db.get_one(Agent, session.agent_id),
+        tx.db.get_one(Dataset, session.dataset_id),
+    )
     if (agent.draft, agent.latest_version_id) != (session.base, session.base_version_id):
         return Reason.AGENT_CHANGED
     if dataset.version != session.dataset_version:
@@ -39,11 +42,15 @@ def require_unmoved(tx: Tx, session: ImprovementSession) -> None:
 
 def actor_may_go_on(tx: Tx, session: ImprovementSession) -> bool:
     on_agent, on_dataset = (*IMPROVE, Permission.RUN), (Permission.VIEW, Permission.RUN)
-    return _holds(tx, session, session.acting_member_id, session.acting_key_id, on_agent, on_dataset)
+    return _holds(
+        tx, session, session.acting_member_id, session.acting_key_id, on_agent, on_dataset
+    )
 
 
 def may_read_tests(tx: Tx, session: ImprovementSession, member_id: str) -> bool:
-    return _holds(tx, session, member_id, None, (Permission.VIEW, Permission.RUNS_VIEW), (Permission.VIEW,))
+    return _holds(
+        tx, session, member_id, None, (Permission.VIEW, Permission.RUNS_VIEW), (Permission.VIEW,)
+    )
 
 
 def _holds(
@@ -59,5 +66,7 @@ def _holds(
     except Refusal:
         return False
     agent = select(Agent.id).where(Agent.id == session.agent_id, allows(caller, Agent, *on_agent))
-    dataset = select(Dataset.id).where(Dataset.id == session.dataset_id, allows(caller, Dataset, *on_dataset))
+    dataset = select(Dataset.id).where(
+        Dataset.id == session.dataset_id, allows(caller, Dataset, *on_dataset)
+    )
     return bool(tx.db.exec(agent).first() and tx.db.exec(dataset).first())

@@ -1,7 +1,5 @@
 """Moves a working session on when the work of its step has ended."""
 
-from models.agents import Agent
-from models.datasets import Dataset
 from models.evals import EvalRun
 from models.sessions import Attempt, ImprovementSession
 from models.suggestions import HelperRequest
@@ -84,7 +82,11 @@ def _written(tx: Tx, session: ImprovementSession, attempt: Attempt) -> None:
 
 def _tested(tx: Tx, session: ImprovementSession, attempt: Attempt) -> None:
     attempt.verdict = verdicts.verdict_of(tx, session, attempt)
-    if attempt.verdict is Verdict.INCONCLUSIVE and attempt.first_test_run_id is None and _repeat(tx, session, attempt):
+    if (
+        attempt.verdict is Verdict.INCONCLUSIVE
+        and attempt.first_test_run_id is None
+        and _repeat(tx, session, attempt)
+    ):
         return
     attempt.ended = True
     verdicts.conclude(tx, session, attempt)

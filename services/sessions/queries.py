@@ -17,7 +17,9 @@ IS_OPEN = col(ImprovementSession.finished_at).is_(None)
 
 
 def sessions_by_id(tx: Tx, ids: list[str]) -> dict[str, ImprovementSession]:
-    return {row.id: row for row in tx.db.exec(_readable(tx).where(col(ImprovementSession.id).in_(ids)))}
+    return {
+        row.id: row for row in tx.db.exec(_readable(tx).where(col(ImprovementSession.id).in_(ids)))
+    }
 
 
 def require_session(tx: Tx, session_id: str) -> ImprovementSession:
@@ -43,13 +45,17 @@ def open_sessions(tx: Tx, agent_ids: list[str]) -> dict[str, ImprovementSession]
 
 def list_sessions(tx: Tx, agent_id: str) -> Listing[ImprovementSession]:
     require(tx, Agent, agent_id, *READ)
-    return Listing(_readable(tx).where(ImprovementSession.agent_id == agent_id), ImprovementSession.id)
+    return Listing(
+        _readable(tx).where(ImprovementSession.agent_id == agent_id), ImprovementSession.id
+    )
 
 
 def list_halted(tx: Tx) -> Listing[ImprovementSession]:
     """The sessions that wait for someone like the caller."""
     mine = col(ImprovementSession.agent_id).in_(permitted_ids(tx, Agent, *IMPROVE))
-    query = select(ImprovementSession).where(mine, IS_OPEN, col(ImprovementSession.status).in_(HALTED))
+    query = select(ImprovementSession).where(
+        mine, IS_OPEN, col(ImprovementSession.status).in_(HALTED)
+    )
     return Listing(query, ImprovementSession.id)
 
 

@@ -26,7 +26,9 @@ def select_changes(tx: Tx, session_id: str, suggestion_ids: Sequence[str]) -> Im
     return session
 
 
-def reword_change(tx: Tx, session_id: str, suggestion_id: str, wording: str | None) -> ImprovementSession:
+def reword_change(
+    tx: Tx, session_id: str, suggestion_id: str, wording: str | None
+) -> ImprovementSession:
     """None goes back to the proposed wording."""
     session, attempt = _at_changes(tx, session_id)
     suggestion = next((each for each in changes_in(tx, attempt) if each.id == suggestion_id), None)

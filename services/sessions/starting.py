@@ -68,7 +68,9 @@ def preview_session(tx: Tx, agent_id: str, dataset_id: str | None) -> Preview:
     if drawn.missing:
         return Preview(session, attempt, pinned, drawn, outlook, None, Price())
     training = plan_training(tx, agent, dataset, outlook.to_ask) if outlook.to_ask else None
-    price = understand.price_of_sorting(tx, outlook, pinned) + (training.price if training else Price())
+    price = understand.price_of_sorting(tx, outlook, pinned) + (
+        training.price if training else Price()
+    )
     return Preview(session, attempt, pinned, drawn, outlook, training, price)
 
 
@@ -77,17 +79,29 @@ def foresee_attempt(tx: Tx, preview: Preview, budget: int) -> Outlook:
     session, attempt = preview.session, preview.attempt
     if missing := preview.draw.missing:
         raise Refusal(ErrorCode.TOO_FEW_QUESTIONS, too_few(missing))
-    wish = replace(wish_of(tx, session, attempt, preview.conversations), check=True, budget=budget, session_id=None)
+    wish = replace(
+        wish_of(tx, session, attempt, preview.conversations),
+        check=True,
+        budget=budget,
+        session_id=None,
+    )
     whole = estimate_request(tx, wish, held_out_of(tx, session, attempt))
     sorting = understand.price_of_sorting(tx, preview.outlook, preview.conversations)
     repeat = whole.check.price.at_most if whole.check else 0
     total = whole.price + sorting
     caps.require_fit(total.likely, budget, "the budget for this work")
-    return replace(whole, price=Price(likely=total.likely, at_most=min(budget, total.at_most + repeat)))
+    return replace(
+        whole, price=Price(likely=total.likely, at_most=min(budget, total.at_most + repeat))
+    )
 
 
 def start_session(
-    tx: Tx, agent_id: str, dataset_id: str | None, budget: int, confirmed: int, firm_budget: bool = False
+    tx: Tx,
+    agent_id: str,
+    dataset_id: str | None,
+    budget: int,
+    confirmed: int,
+    firm_budget: bool = False,
 ) -> ImprovementSession:
     preview = preview_session(tx, agent_id, dataset_id)
     if open_sessions(tx, [agent_id]):
@@ -113,4 +127,7 @@ def start_session(
 
 
 def too_few(missing: int) -> str:
-    return f"A test needs {MIN_HELD_OUT} held-out questions that are gradable and copy nothing that is read: {missing} missing."
+    return (
+        f"A test needs {MIN_HELD_OUT} held-out questions that are gradable, are asked once and "
+        f"copy no conversation that is read: {missing} missing."
+    )

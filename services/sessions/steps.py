@@ -5,13 +5,14 @@ from enum import StrEnum
 
 from models.datasets import Dataset
 from models.evals import EvalRun
-from rules.splits import MIN_HELD_OUT
 from models.sessions import Attempt, Expense, ImprovementSession
 from models.suggestions import HelperRequest
+from rules.changes.kinds import StoredChange
 from rules.errors import ErrorCode, Refusal, conflict, invalid
 from rules.money import Price
 from rules.progress import WorkStatus
-from rules.sessions.transitions import MAX_ATTEMPTS, WORKING, Move, Status, Step, can
+from rules.sessions.transitions import MAX_ATTEMPTS, WORKING, Move, Step, can
+from rules.splits import MIN_HELD_OUT
 from services.access.audit import audit
 from services.evals import lifecycle
 from services.sessions import money, pins, verdicts
@@ -45,7 +46,9 @@ class Blocked:
     missing: int | None = None
 
     def refusal(self) -> Refusal:
-        return Refusal(ErrorCode.TOO_FEW_QUESTIONS if self.missing else ErrorCode.CONFLICT, self.message)
+        return Refusal(
+            ErrorCode.TOO_FEW_QUESTIONS if self.missing else ErrorCode.CONFLICT, self.message
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,12 +86,19 @@ def blocked(tx: Tx, session_id: str, note: str = "") -> Blocked | None:
     attempt = _next_attempt(tx, session, note)
     if missing := max(0, MIN_HELD_OUT - len(attempt.held_out)):
         return Blocked(Block.MISSING_HOLDOUT, too_few(missing), missing)
-    if session.step is not Step.CHANGES and not survey(tx, wish_of(tx, session, attempt)).has_lessons:
-        return Blocked(Block.NOTHING_TO_LEARN, "No answer that the improver would read is at fault.")
+    if (
+        session.step is not Step.CHANGES
+        and not survey(tx, wish_of(tx, session, attempt)).has_lessons
+    ):
+        return Blocked(
+            Block.NOTHING_TO_LEARN, "No answer that the improver would read is at fault."
+        )
     return None
 
 
-def next_step(tx: Tx, session_id: str, budget: int | None = None, note: str = "") -> NextChanges | NextTest:
+def next_step(
+    tx: Tx, session_id: str, budget: int | None = None, note: str = ""
+) -> NextChanges | NextTest:
     """It stores nothing. `budget` is what the session's would be raised to."""
     session, agent = steered(tx, session_id)
     require_move(session, Move.CONTINUE)
@@ -97,15 +107,21 @@ def next_step(tx: Tx, session_id: str, budget: int | None = None, note: str = ""
     attempt = _next_attempt(tx, session, note)
     if session.step is Step.CHANGES:
         return NextTest(attempt, plan_test(tx, session, attempt))
-    test = foreseen_check(tx, agent, tx.db.get_one(Dataset, session.dataset_id), held_out_of(tx, session, attempt))
+    test = foreseen_check(
+        tx, agent, tx.db.get_one(Dataset, session.dataset_id), held_out_of(tx, session, attempt)
+    )
     room = max(0, money.left_of(tx, session, budget) - test.price.likely)
     wish = replace(wish_of(tx, session, attempt), budget=room, note=note)
     return NextChanges(attempt, wish, estimate_request(tx, wish))
 
 
-def next_step_if_any(tx: Tx, session_id: str, budget: int | None, note: str) -> NextChanges | NextTest | None:
+def next_step_if_any(
+    tx: Tx, session_id: str, budget: int | None, note: str
+) -> NextChanges | NextTest | None:
     session = require_session(tx, session_id)
-    possible = can(session.state, Move.CONTINUE) and may_steer(tx, session) and not blocked(tx, session_id)
+    possible = (
+        can(session.state, Move.CONTINUE) and may_steer(tx, session) and not blocked(tx, session_id)
+    )
     return next_step(tx, session_id, budget, note) if possible else None
 
 
@@ -131,7 +147,9 @@ def continue_session(
     return session
 
 
-def retry_session(tx: Tx, session_id: str, budget: int | None = None, more: int | None = None) -> ImprovementSession:
+def retry_session(
+    tx: Tx, session_id: str, budget: int | None = None, more: int | None = None
+) -> ImprovementSession:
     """Go on with a step that failed, or whose process died, buying nothing again.
 
     It keeps to what is left of the step's confirmed price, unless `more` is confirmed.
@@ -152,7 +170,9 @@ def retry_session(tx: Tx, session_id: str, budget: int | None = None, more: int 
     return session
 
 
-def _resume(tx: Tx, session: ImprovementSession, work: EvalRun | HelperRequest, more: int | None) -> None:
+def _resume(
+    tx: Tx, session: ImprovementSession, work: EvalRun | HelperRequest, more: int | None
+) -> None:
     budget_id = work.budget_id if isinstance(work, EvalRun) else work.id
     if more is not None:
         caps.allow_more(tx, budget_id, min(more, money.left_of(tx, session)))
@@ -169,10 +189,14 @@ def _next_attempt(tx: Tx, session: ImprovementSession, note: str) -> Attempt:
     if session.step is not Step.RESULT:
         return attempt_of(tx, session)
     number = session.attempt + attempt_of(tx, session).ended
-    return new_attempt(session, number, draw_for(tx, session, number, sources_of(tx, session.id)), note)
+    return new_attempt(
+        session, number, draw_for(tx, session, number, sources_of(tx, session.id)), note
+    )
 
 
-def _begin_changes(tx: Tx, session: ImprovementSession, step: NextChanges, limit: int, note: str) -> None:
+def _begin_changes(
+    tx: Tx, session: ImprovementSession, step: NextChanges, limit: int, note: str
+) -> None:
     attempt = tx.add(step.attempt)
     session.attempt, attempt.note = attempt.number, note
     attempt.request_id = requests.begin_request(tx, step.wish, step.outlook, limit).id
@@ -182,7 +206,7 @@ def _begin_changes(tx: Tx, session: ImprovementSession, step: NextChanges, limit
 def _begin_test(tx: Tx, session: ImprovementSession, step: NextTest, limit: int) -> None:
     attempt = step.attempt
     caps.require_room(tx, step.planned.plan.account, step.price.likely)
-    attempt.tested = tuple(each.stored for each in step.planned.suggestions)
+    attempt.tested = tuple(StoredChange(change=each) for each in step.planned.changes.values())
     attempt.tested_by = tx.caller.member_id
     attempt.test_run_id = checks.start_within(tx, step.planned, attempt.id).id
     money.charge(tx, session, Expense.TEST, attempt.id, limit, attempt.number)

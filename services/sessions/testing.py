@@ -6,19 +6,21 @@ from models.agents import Agent
 from models.datasets import Dataset
 from models.sessions import Attempt, ImprovementSession
 from models.suggestions import Suggestion
+from rules.changes.applying import Changes
+from services.suggestions.panel import changes_of
 from rules.permissions import Permission
 from services.access.policy import require
 from services.sessions.attempts import held_out_of
 from services.sessions.queries import selected_in
-from services.suggestions.checks import CheckPlan, plan_suggestions
+from services.suggestions.checks import CheckPlan, plan_changes
 from services.work.transaction import Tx
 
 
 def plan_test(
-    tx: Tx, session: ImprovementSession, attempt: Attempt, only: Sequence[Suggestion] | None = None
+    tx: Tx, session: ImprovementSession, attempt: Attempt, only: Changes | None = None
 ) -> CheckPlan:
     """On the attempt's held-out questions: its selected changes, or `only` some."""
     agent = require(tx, Agent, session.agent_id, Permission.RUN)
     dataset = require(tx, Dataset, session.dataset_id, Permission.VIEW, Permission.RUN)
-    changes = selected_in(tx, attempt) if only is None else only
-    return plan_suggestions(tx, agent, dataset, changes, held_out_of(tx, session, attempt))
+    changes = changes_of(selected_in(tx, attempt)) if only is None else only
+    return plan_changes(tx, agent, dataset, changes, held_out_of(tx, session, attempt))

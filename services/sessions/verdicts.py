@@ -54,7 +54,9 @@ def select_attempt_of(tx: Tx, suggestion_id: str) -> None:
     """Taking a tested change in spite of its verdict selects its attempt."""
     suggestion = suggestions_by_id(tx, [suggestion_id]).get(suggestion_id)
     if suggestion and suggestion.state is SuggestionState.PROPOSED:
-        attempt = tx.db.exec(select(Attempt).where(Attempt.request_id == suggestion.request_id)).one()
+        attempt = tx.db.exec(
+            select(Attempt).where(Attempt.request_id == suggestion.request_id)
+        ).one()
         if attempt.ended and suggestion.id in attempt.selected:
             select_attempt(tx, attempt.session_id, attempt.number)
 
@@ -63,12 +65,16 @@ def withdraw(tx: Tx, session: ImprovementSession) -> None:
     """Take the selected attempt's undecided changes out of the panel again."""
     if session.selected_attempt is not None:
         changes = selected_in(tx, attempt_of(tx, session, session.selected_attempt))
-        panel.archive(tx, [c for c in changes if c.state is SuggestionState.WAITING], SuggestionState.PROPOSED)
+        panel.archive(
+            tx, [c for c in changes if c.state is SuggestionState.WAITING], SuggestionState.PROPOSED
+        )
         session.selected_attempt = None
 
 
 def follow_grades(tx: Tx, rescored: EvalRescored) -> None:
-    attempt = tx.db.exec(select(Attempt).where(Attempt.id == (rescored.run.parent_id or ""))).first()
+    attempt = tx.db.exec(
+        select(Attempt).where(Attempt.id == (rescored.run.parent_id or ""))
+    ).first()
     if attempt and attempt.ended and attempt.test_run_id == rescored.run.id:
         reconsider(tx, tx.db.get_one(ImprovementSession, attempt.session_id), attempt)
 
@@ -80,7 +86,9 @@ def reconsider(tx: Tx, session: ImprovementSession, attempt: Attempt) -> None:
         return
     attempt.verdict = verdict
     touch(tx, session, "rescored")
-    if session.step is not Step.RESULT or attempt.number != (session.selected_attempt or session.attempt):
+    if session.step is not Step.RESULT or attempt.number != (
+        session.selected_attempt or session.attempt
+    ):
         return
     was_proven = session.status is Status.READY and before is Verdict.BETTER
     if was_proven or (session.status is Status.STOPPED and not pins.what_moved(tx, session)):

@@ -16,10 +16,15 @@ from services.work.transaction import Tx
 def catalogue_of(tx: Tx, spec: Spec) -> Catalogue:
     """An MCP server's tools are those that it last listed."""
     prepared = prepare(tx, Candidate(spec=spec.model_copy(update={"endpoint": None})))
-    tools = (KnownTool(key=key, name=t.shown_name, description=t.description) for key, t in prepared.known_tools.items())
+    tools = (
+        KnownTool(key=key, name=t.shown_name, description=t.description)
+        for key, t in prepared.known_tools.items()
+    )
     return Catalogue(
         tools=tuple(tools),
-        server_tools={name: tuple(t.name for t in s.row.tools) for name, s in prepared.servers.items()},
+        server_tools={
+            name: tuple(t.name for t in s.row.tools) for name, s in prepared.servers.items()
+        },
         models=tuple(profile.name for profile in list_profiles(tx).all(tx)),
         knowledge=_names(tx, KnowledgeBase),
         context_files=_names(tx, ContextFile),

@@ -7,7 +7,7 @@ from models.agents import Agent
 from models.datasets import Dataset
 from models.evals import EvalKind, EvalRun
 from models.suggestions import Suggestion
-from rules.changes.applying import candidate_with, collisions, resulting_spec
+from rules.changes.applying import Changes, candidate_with, collisions, resulting_spec
 from rules.changes.kinds import is_idea
 from rules.errors import ErrorCode, Refusal, conflict, invalid
 from rules.permissions import Permission
@@ -29,7 +29,7 @@ from services.work.transaction import Tx
 class CheckPlan:
     plan: Plan
     agent: Agent
-    suggestions: Sequence[Suggestion]
+    changes: Changes
     resulting: Spec
 
 
@@ -50,25 +50,25 @@ def plan_check(tx: Tx, agent_id: str, dataset_id: str | None) -> CheckPlan:
     waiting = [each for each in waiting_suggestions(tx, agent) if not is_idea(each.change)]
     if not waiting:
         raise invalid("No suggestion is waiting, so there is nothing to check.")
+    require_applicable(waiting)
     material = material_of(tx, {each.origin for each in waiting})
-    return plan_suggestions(tx, agent, dataset, waiting, held_out_cases(tx, dataset, material))
+    return plan_changes(tx, agent, dataset, changes_of(waiting), held_out_cases(tx, dataset, material))
 
 
-def plan_suggestions(
-    tx: Tx, agent: Agent, dataset: Dataset, suggestions: Sequence[Suggestion], cases: Selection
-) -> CheckPlan:
-    require_applicable(suggestions)
-    changes = changes_of(suggestions).values()
-    addition = f"{len(suggestions)} suggestion{'s' * (len(suggestions) > 1)}"
-    planned = plan_against_draft(tx, agent, dataset, candidate_with(agent.draft, changes), addition, cases)
-    return CheckPlan(planned, agent, suggestions, resulting_spec(agent.draft, changes))
+def plan_changes(tx: Tx, agent: Agent, dataset: Dataset, changes: Changes, cases: Selection) -> CheckPlan:
+    addition = f"{len(changes)} suggestion{'s' * (len(changes) > 1)}"
+    planned = plan_against_draft(tx, agent, dataset, candidate_with(agent.draft, changes.values()), addition, cases)
+    return CheckPlan(planned, agent, changes, resulting_spec(agent.draft, changes.values()))
 
 
 def plan_against_draft(
     tx: Tx, agent: Agent, dataset: Dataset, candidate: Candidate, addition: str, cases: Selection
 ) -> Plan:
     base = draft_name(tx, agent)
-    sides = [SidePlan(base, Candidate(spec=agent.draft)), SidePlan(f"{base} + {addition}", candidate)]
+    sides = [
+        SidePlan(base, Candidate(spec=agent.draft)),
+        SidePlan(f"{base} + {addition}", candidate),
+    ]
     planned = plan(tx, agent, dataset, EvalKind.CHECK, sides, cases, fresh=base == "draft")
     require_enough(planned)
     return planned
@@ -84,6 +84,5 @@ def require_applicable(suggestions: Sequence[Suggestion]) -> None:
 
 
 def _noted(tx: Tx, planned: CheckPlan, run: EvalRun) -> EvalRun:
-    ids = [each.id for each in planned.suggestions]
-    note_check(tx, planned.agent, run, planned.agent.draft, planned.resulting, ids)
+    note_check(tx, planned.agent, run, planned.agent.draft, planned.resulting, list(planned.changes))
     return run

@@ -74,12 +74,16 @@ def _take(tx: Tx, agent: Agent, suggestion: Suggestion, change: Change) -> Sugge
 
 def _toggle(tx: Tx, agent: Agent, suggestion: Suggestion, change: Change) -> None:
     suggestions = open_suggestions(tx, agent)
-    draft, changes = toggle(agent.draft, {**changes_of(suggestions), suggestion.id: change}, suggestion.id)
+    draft, changes = toggle(
+        agent.draft, {**changes_of(suggestions), suggestion.id: change}, suggestion.id
+    )
     store_changes(suggestions, changes, draft)
     write_draft(tx, agent, draft, by_suggestion=True)
 
 
-def _record(tx: Tx, agent: Agent, suggestion: Suggestion, state: SuggestionState, verb: str) -> Suggestion:
+def _record(
+    tx: Tx, agent: Agent, suggestion: Suggestion, state: SuggestionState, verb: str
+) -> Suggestion:
     decided = state is not SuggestionState.WAITING
     suggestion.state = state
     suggestion.decided_by = tx.caller.member_id if decided else None

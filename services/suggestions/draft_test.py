@@ -1,4 +1,4 @@
-"""Whether the draft, exactly as it is, has been measured against the version that it would replace."""
+"""Whether the draft, exactly as it is, has been measured against the last version."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -43,18 +43,31 @@ class DraftTest:
 
 def draft_test(tx: Tx, agent_id: str) -> DraftTest:
     agent = require(tx, Agent, agent_id, Permission.VIEW)
-    counting = list_eval_runs(tx, agent.id).query.join(Check).where(
-        Check.against_version_id == (agent.latest_version_id or ""),
-        col(Check.reached),
-        EvalRun.status == WorkStatus.COMPLETED,
-    ).order_by(col(EvalRun.id).desc()).limit(1)
+    counting = (
+        list_eval_runs(tx, agent.id)
+        .query.join(Check)
+        .where(
+            Check.against_version_id == (agent.latest_version_id or ""),
+            col(Check.reached),
+            EvalRun.status == WorkStatus.COMPLETED,
+        )
+        .order_by(col(EvalRun.id).desc())
+        .limit(1)
+    )
     if run := tx.db.exec(counting.where(Check.resulting == agent.draft.fingerprint())).first():
         return DraftTest(TestState.TESTED, run)
     run = tx.db.exec(counting).first()
     return DraftTest(TestState.OUT_OF_DATE if run else TestState.UNTESTED, run)
 
 
-def note_check(tx: Tx, agent: Agent, run: EvalRun, base: Spec, resulting: Spec, suggestion_ids: Sequence[str] = ()) -> Check:
+def note_check(
+    tx: Tx,
+    agent: Agent,
+    run: EvalRun,
+    base: Spec,
+    resulting: Spec,
+    suggestion_ids: Sequence[str] = (),
+) -> Check:
     latest = latest_version(tx, agent)
     check = Check(
         eval_run_id=run.id,
@@ -71,16 +84,24 @@ def note_check(tx: Tx, agent: Agent, run: EvalRun, base: Spec, resulting: Spec, 
 def note_comparison(tx: Tx, change: EvalStatusChanged) -> None:
     """An ordinary run of the draft beside the last version tests the draft too."""
     run = change.run
-    if run.kind is not EvalKind.ORDINARY or run.comparison is None or tx.db.get(Check, run.id):
+    compared = run.kind is EvalKind.ORDINARY and run.comparison is not None
+    if not compared or tx.db.get(Check, run.id) is not None:
         return
-    sides = tx.db.exec(select(Side).where(Side.eval_run_id == run.id).order_by(col(Side.number))).all()
+    sides = tx.db.exec(
+        select(Side).where(Side.eval_run_id == run.id).order_by(col(Side.number))
+    ).all()
     if len(sides) == 2 and sides[1].name == "draft":
-        note_check(tx, tx.db.get_one(Agent, run.agent_id), run, *(side.candidate.spec for side in sides))
+        base, draft = (side.candidate.spec for side in sides)
+        note_check(tx, tx.db.get_one(Agent, run.agent_id), run, base, draft)
 
 
 def note_draft(tx: Tx, change: DraftChanged) -> None:
     agent = change.agent
-    pending = select(Check.resulting).where(Check.agent_id == agent.id, col(Check.reached).is_(False), Check.against_version_id == agent.latest_version_id)
+    pending = select(Check.resulting).where(
+        Check.agent_id == agent.id,
+        col(Check.reached).is_(False),
+        Check.against_version_id == agent.latest_version_id,
+    )
     if tx.db.exec(pending.limit(1)).first():
         same = (col(Check.agent_id) == agent.id, col(Check.resulting) == agent.draft.fingerprint())
         tx.db.exec(update(Check).where(*same).values(reached=True))

@@ -89,7 +89,9 @@ def estimate_request(tx: Tx, wish: Wish, held_out: Selection | None = None) -> O
             "was rated down or failed, and no training question fails."
         )
     if whole.dataset and whole.to_ask:
-        whole = replace(whole, training=training.plan_training(tx, whole.agent, whole.dataset, whole.to_ask))
+        whole = replace(
+            whole, training=training.plan_training(tx, whole.agent, whole.dataset, whole.to_ask)
+        )
     if whole.dataset and wish.check:
         cases = held_out or held_out_cases(tx, whole.dataset, material_in(whole.evidence))
         whole = replace(whole, check=foreseen_check(tx, whole.agent, whole.dataset, cases))
@@ -97,14 +99,16 @@ def estimate_request(tx: Tx, wish: Wish, held_out: Selection | None = None) -> O
 
 
 def survey(tx: Tx, wish: Wish) -> Outlook:
-    """All that there is to read and to ask, unpriced. A review reads the last version's answers."""
+    """All that there is to read and to ask, unpriced. A review reads the version's."""
     agent = require(tx, Agent, wish.agent_id, *IMPROVE, Permission.RUN)
     dataset = dataset_for(tx, agent, wish.dataset_id) if wish.check or wish.dataset_id else None
     settings = dataset.settings if dataset else DatasetSettings()
     improving = wish.kind is RequestKind.IMPROVE
     spec = agent.draft if improving else reviewed_version(tx, agent).spec
     graded = training.graded_answers(tx, agent, spec, wish.syllabus)
-    talked, available = conversations(tx, agent) if wish.pinned is None else (wish.pinned, wish.available)
+    talked, available = (
+        conversations(tx, agent) if wish.pinned is None else (wish.pinned, wish.available)
+    )
     return Outlook(
         agent,
         dataset,
@@ -131,7 +135,9 @@ def _within_budget(tx: Tx, whole: Outlook, wish: Wish) -> Outlook:
     reading = _reading_price(tx, whole, wish)
     problems, room = len(whole.evidence), min(left - others for left, others, _ in limits)
     if reading(problems).likely * HEADROOM > room:
-        problems = max(1, bisect_right(range(1, problems), room, key=lambda n: reading(n).likely * HEADROOM))
+        problems = max(
+            1, bisect_right(range(1, problems), room, key=lambda n: reading(n).likely * HEADROOM)
+        )
     price = reading(problems)
     # A session refuses what does not fit its budget when the step is started, and shows the price.
     for left, others, name in limits[bool(wish.session_id) :]:
@@ -150,14 +156,18 @@ def _reading_price(tx: Tx, whole: Outlook, wish: Wish) -> Callable[[int], Price]
     def reading(problems: int) -> Price:
         evidence = [item.evidence for item in labelled(sample(whole.evidence, problems))]
         likely = price_of(whole.model, workload(evidence + foreseen[::2])).likely
-        return Price(likely=likely, at_most=price_of(whole.model, workload(evidence + foreseen)).at_most)
+        return Price(
+            likely=likely, at_most=price_of(whole.model, workload(evidence + foreseen)).at_most
+        )
 
     return reading
 
 
 def _workload(tx: Tx, whole: Outlook, wish: Wish) -> Callable[[list[Evidence]], Workload]:
     agent = whole.agent
-    brief = brief_for(tx, agent, agent.draft, whole.model, wish.syllabus, whole.statistics, whole.guidance)
+    brief = brief_for(
+        tx, agent, agent.draft, whole.model, wish.syllabus, whole.statistics, whole.guidance
+    )
     if wish.kind is RequestKind.IMPROVE:
         return lambda evidence: improver.workload(replace(brief, evidence=evidence))
     lines = lines_to_review(reviewed_version(tx, agent).spec, agent.draft)
@@ -168,7 +178,9 @@ def _limits(tx: Tx, agent: Agent, budget: int | None, tests: int) -> list[tuple[
     """For each cap: what it leaves, what the tests take of that, and its name."""
     rooms = caps.rooms(tx, caps.Account(agent.organisation_id, agent.id, Purpose.IMPROVEMENT))
     assistant = caps.assistant_key(agent.id)
-    limits = [(room.left, 0 if room.cap.key == assistant else tests, room.cap.name) for room in rooms]
+    limits = [
+        (room.left, 0 if room.cap.key == assistant else tests, room.cap.name) for room in rooms
+    ]
     return limits if budget is None else [(budget, tests, "the budget for this work"), *limits]
 
 

@@ -52,7 +52,9 @@ async def run_request(work: Work) -> None:
 async def _asking(
     work: Work, request: HelperRequest, model: Model
 ) -> AsyncIterator[tuple[Ask, Callable[[int, int], None]]]:
-    account = Account(request.organisation_id, request.agent_id, Purpose.IMPROVEMENT, request.id, request.id)
+    account = Account(
+        request.organisation_id, request.agent_id, Purpose.IMPROVEMENT, request.id, request.id
+    )
     steps: list[tuple[int, int]] = []
     reporting = asyncio.create_task(_report_progress(work, steps))
     try:
@@ -72,7 +74,9 @@ def _begin(tx: Tx, request_id: str) -> tuple[HelperRequest, improver.Brief, Mode
     evidence = [item.evidence for item in sources_of(tx, request.id)]
     request.answers_read = len(evidence)
     set_status(tx, request, WorkStatus.RUNNING)
-    brief = brief_for(tx, agent, request.base, model, request.syllabus, request.statistics, request.guidance)
+    brief = brief_for(
+        tx, agent, request.base, model, request.syllabus, request.statistics, request.guidance
+    )
     return request, replace(brief, evidence=evidence), model
 
 
@@ -107,7 +111,9 @@ def _store_improvement(tx: Tx, request_id: str, result: improver.Improvement) ->
     request = tx.db.get_one(HelperRequest, request_id)
     agent, stored = _store(tx, request, result.proposals, result.refused, result.shortened)
     had_lessons = has_problems(sources_of(tx, request.id))
-    request.summary = redact(result.summary) if stored else NOTHING_APPLIED if had_lessons else NOTHING_WRONG
+    request.summary = (
+        redact(result.summary) if stored else NOTHING_APPLIED if had_lessons else NOTHING_WRONG
+    )
     if request.parent_id is None:
         panel.replace_waiting(tx, agent, stored)
     if stored and request.then_check:
@@ -116,7 +122,9 @@ def _store_improvement(tx: Tx, request_id: str, result: improver.Improvement) ->
         set_status(tx, request, WorkStatus.COMPLETED)
 
 
-def _store_review(tx: Tx, request_id: str, lines: list[ChangedLine], review: reviewer.Review) -> None:
+def _store_review(
+    tx: Tx, request_id: str, lines: list[ChangedLine], review: reviewer.Review
+) -> None:
     request = tx.db.get_one(HelperRequest, request_id)
     mends, dropped = store_findings(tx, request, lines, review.remarks, sources_of(tx, request.id))
     _, stored = _store(tx, request, mends, review.refused, review.shortened)
@@ -128,11 +136,18 @@ def _store_review(tx: Tx, request_id: str, lines: list[ChangedLine], review: rev
 
 
 def _store(
-    tx: Tx, request: HelperRequest, proposals: Sequence[AnyProposal], given_up: Sequence[RefusedIdea], shortened: int
+    tx: Tx,
+    request: HelperRequest,
+    proposals: Sequence[AnyProposal],
+    given_up: Sequence[RefusedIdea],
+    shortened: int,
 ) -> tuple[Agent, list[Suggestion]]:
     agent = require(tx, Agent, request.agent_id, *IMPROVE)
     stored, refused = store_proposals(tx, agent, request, proposals, sources_of(tx, request.id))
-    request.refused = (*(each.model_copy(update={"idea": safe_idea(each.idea)}) for each in given_up), *refused)
+    request.refused = (
+        *(each.model_copy(update={"idea": safe_idea(each.idea)}) for each in given_up),
+        *refused,
+    )
     request.proposed, request.stored = len(stored) + len(request.refused), len(stored)
     request.answers_shortened = shortened
     forget_calls(tx, request.id)
@@ -145,5 +160,8 @@ def _start_check(tx: Tx, request: HelperRequest) -> None:
     except Refusal as refusal:
         set_status(tx, request, WorkStatus.COMPLETED, f"They were not tested. {refusal.message}")
         return
-    request.stage, request.check_run_id = Stage.TESTING, checks.start_within(tx, planned, request.id).id
+    request.stage, request.check_run_id = (
+        Stage.TESTING,
+        checks.start_within(tx, planned, request.id).id,
+    )
     set_status(tx, request, WorkStatus.RUNNING)

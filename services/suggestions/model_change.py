@@ -41,7 +41,9 @@ def cost_per_run(tx: Tx, agent_id: str, before: str, after: str) -> CostPerRun:
     """From the tokens of the agent's latest runs: in production or, failing that, in tests."""
     usages: list[Usage] = []
     for source in (RunSource.PRODUCTION, RunSource.TEST, RunSource.EVAL):
-        query = select(Run.input_tokens, Run.output_tokens).where(Run.agent_id == agent_id, Run.source == source, readable_runs(tx))
+        query = select(Run.input_tokens, Run.output_tokens).where(
+            Run.agent_id == agent_id, Run.source == source, readable_runs(tx)
+        )
         rows = tx.db.exec(query.order_by(col(Run.id).desc()).limit(RECENT_RUNS))
         usages = usages or [Usage(read, written) for read, written in rows if read]
     return CostPerRun(_mean_cost(tx, before, usages), _mean_cost(tx, after, usages), len(usages))
@@ -53,22 +55,32 @@ def require_proof(tx: Tx, agent: Agent) -> None:
     run = None
     if all(each.fits for each in waiting) and not collisions(changes_of(waiting)):
         run = _latest_check(tx, agent, resulting_spec(agent.draft, changes_of(waiting).values()))
-    if why := why_unproven(run.comparison if run else None, crashed=run is not None and _crashed(tx, run)):
+    if why := why_unproven(
+        run.comparison if run else None, crashed=run is not None and _crashed(tx, run)
+    ):
         raise conflict(why)
 
 
 def _latest_check(tx: Tx, agent: Agent, resulting: Spec) -> EvalRun | None:
-    query = select(EvalRun).join(Check).where(
-        Check.agent_id == agent.id,
-        Check.resulting == resulting.fingerprint(),
-        Check.model == fingerprint_of(profile_named(tx, resulting.model)),
-        EvalRun.status == WorkStatus.COMPLETED,
+    query = (
+        select(EvalRun)
+        .join(Check)
+        .where(
+            Check.agent_id == agent.id,
+            Check.resulting == resulting.fingerprint(),
+            Check.model == fingerprint_of(profile_named(tx, resulting.model)),
+            EvalRun.status == WorkStatus.COMPLETED,
+        )
     )
     return tx.db.exec(query.order_by(col(EvalRun.id).desc()).limit(1)).first()
 
 
 def _crashed(tx: Tx, run: EvalRun) -> bool:
-    query = select(Run.id).join(Try).where(Try.eval_run_id == run.id, Try.side > 0, Run.status == RunStatus.FAILED)
+    query = (
+        select(Run.id)
+        .join(Try)
+        .where(Try.eval_run_id == run.id, Try.side > 0, Run.status == RunStatus.FAILED)
+    )
     return tx.db.exec(query.limit(1)).first() is not None
 
 

@@ -21,11 +21,22 @@ def with_real_skill(tx: Tx, suggestion: Suggestion, change: SkillChange) -> Skil
         name = _free_name(tx, wanted.name)
         skill = create_body(tx, Skill, name, wanted.description, wanted.body, Visibility.PRIVATE)
         suggestion.skill_id = skill.id
-    return change if skill.name == wanted.name else change.but(own=wanted.model_copy(update={"name": skill.name}))
+    return (
+        change
+        if skill.name == wanted.name
+        else change.but(own=wanted.model_copy(update={"name": skill.name}))
+    )
 
 
 def _free_name(tx: Tx, name: str) -> str:
     stem = name[:90]
-    alike = (Skill.organisation_id == tx.organisation_id, col(Skill.name).startswith(stem, autoescape=True))
+    alike = (
+        Skill.organisation_id == tx.organisation_id,
+        col(Skill.name).startswith(stem, autoescape=True),
+    )
     taken = set(tx.db.exec(select(Skill.name).where(*alike)))
-    return name if name not in taken else next(f"{stem}-{n}" for n in count(2) if f"{stem}-{n}" not in taken)
+    return (
+        name
+        if name not in taken
+        else next(f"{stem}-{n}" for n in count(2) if f"{stem}-{n}" not in taken)
+    )

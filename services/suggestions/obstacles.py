@@ -53,7 +53,11 @@ def _require_state(suggestion: Suggestion, decision: Decision) -> None:
     if suggestion.archived:
         raise conflict("The draft was published since, so this suggestion is final.")
     if waiting == (decision is Decision.UNDO):
-        raise conflict("There is nothing to undo." if waiting else f"This suggestion is already {suggestion.state}.")
+        raise conflict(
+            "There is nothing to undo."
+            if waiting
+            else f"This suggestion is already {suggestion.state}."
+        )
 
 
 def _require_acceptable(tx: Tx, agent: Agent, suggestion: Suggestion, decision: Decision) -> None:

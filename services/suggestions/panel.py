@@ -24,7 +24,9 @@ class PanelChanged:
 
 
 def open_suggestions(tx: Tx, agent: Agent) -> list[Suggestion]:
-    query = select(Suggestion).where(Suggestion.agent_id == agent.id, col(Suggestion.archived).is_(False))
+    query = select(Suggestion).where(
+        Suggestion.agent_id == agent.id, col(Suggestion.archived).is_(False)
+    )
     return list(tx.db.exec(query.order_by(col(Suggestion.id))))
 
 
@@ -55,7 +57,11 @@ def close_on_publishing(tx: Tx, published: Published) -> None:
     agent = published.agent
     archive(tx, open_suggestions(tx, agent), SuggestionState.CLOSED)
     ended = (col(HelperRequest.agent_id) == agent.id, col(HelperRequest.finished_at).is_not(None))
-    tx.db.exec(update(HelperRequest).where(*ended, col(HelperRequest.archived).is_(False)).values(archived=True))
+    tx.db.exec(
+        update(HelperRequest)
+        .where(*ended, col(HelperRequest.archived).is_(False))
+        .values(archived=True)
+    )
 
 
 def replace_waiting(tx: Tx, agent: Agent, newcomers: Sequence[Suggestion]) -> None:

@@ -10,7 +10,7 @@ from models.runs import Run
 from models.suggestions import HelperRequest, Suggestion, SuggestionState
 from rules import quotes
 from rules.anchoring import Unusable
-from rules.changes.kinds import Change, StoredChange, kind_of
+from rules.changes.kinds import StoredChange, kind_of
 from rules.changes.vetting import Desk, vet
 from rules.errors import invalid
 from rules.evidence import AnyProposal, Citation, RefusedIdea
@@ -42,7 +42,9 @@ def propose(tx: Tx, agent_id: str, proposal: AnyProposal) -> Suggestion:
     read = _cited_runs(tx, agent, proposal)
     labels = {item.run_id: item.evidence.label for item in read}
     cited = tuple(Citation(label=labels.get(c.label, ""), text=c.text) for c in proposal.citations)
-    stored, refused = _store_all(tx, agent, agent.draft, [proposal.model_copy(update={"citations": cited})], read)
+    stored, refused = _store_all(
+        tx, agent, agent.draft, [proposal.model_copy(update={"citations": cited})], read
+    )
     if refused:
         raise invalid(refused[0].message, "proposal")
     record_sources(tx, stored[0].id, read)
@@ -51,7 +53,11 @@ def propose(tx: Tx, agent_id: str, proposal: AnyProposal) -> Suggestion:
 
 
 def store_proposals(
-    tx: Tx, agent: Agent, request: HelperRequest, proposals: Sequence[AnyProposal], read: Sequence[Item]
+    tx: Tx,
+    agent: Agent,
+    request: HelperRequest,
+    proposals: Sequence[AnyProposal],
+    read: Sequence[Item],
 ) -> tuple[list[Suggestion], list[RefusedIdea]]:
     """Vet them against the draft that was read, and follow that to the present one.
 
@@ -66,25 +72,38 @@ def store_proposals(
 
 
 def dismissed(tx: Tx, agent: Agent) -> list[Suggestion]:
-    query = select(Suggestion).where(Suggestion.agent_id == agent.id, Suggestion.state == SuggestionState.DISMISSED)
+    query = select(Suggestion).where(
+        Suggestion.agent_id == agent.id, Suggestion.state == SuggestionState.DISMISSED
+    )
     return list(tx.db.exec(query.order_by(col(Suggestion.id).desc()).limit(REMEMBERED_DISMISSALS)))
 
 
 def _store_all(
     tx: Tx, agent: Agent, base: Spec, proposals: Sequence[AnyProposal], read: Sequence[Item]
 ) -> tuple[list[Suggestion], list[RefusedIdea]]:
-    desk = Desk(base, catalogue_of(tx, base), [item.evidence for item in read], [each.change for each in dismissed(tx, agent)])
+    desk = Desk(
+        base,
+        catalogue_of(tx, base),
+        [item.evidence for item in read],
+        [each.change for each in dismissed(tx, agent)],
+    )
     stored, refused = [], []
     for proposal in proposals:
         try:
             stored.append(_store(tx, agent, desk, proposal, read))
         except Unusable as problem:
             log.info("A proposal for %s was refused as %s", agent.id, problem.reason)
-            refused.append(RefusedIdea(reason=problem.reason, message=str(problem), idea=safe_idea(proposal.idea)))
+            refused.append(
+                RefusedIdea(
+                    reason=problem.reason, message=str(problem), idea=safe_idea(proposal.idea)
+                )
+            )
     return stored, refused
 
 
-def _store(tx: Tx, agent: Agent, desk: Desk, proposal: AnyProposal, read: Sequence[Item]) -> Suggestion:
+def _store(
+    tx: Tx, agent: Agent, desk: Desk, proposal: AnyProposal, read: Sequence[Item]
+) -> Suggestion:
     vetted = vet(desk, proposal, order=_count(tx, agent))
     labels = {item.run_id: item.evidence.label for item in read}
     suggestion = Suggestion(

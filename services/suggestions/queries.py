@@ -7,17 +7,15 @@ from sqlmodel import col, func, select
 from sqlmodel.sql.expression import SelectOfScalar
 
 from models.agents import Agent
-from models.runs import Run
 from models.suggestions import Finding, HelperRequest, Suggestion, SuggestionState
 from rules.changes.describing import diff_of
 from rules.changes.kinds import Kind, TextChange
 from rules.changes.vetting import reworded
 from rules.diff import DiffLine
-from rules.spec import Spec
 from rules.errors import Refusal, not_found
 from rules.permissions import Permission
+from rules.spec import Spec
 from services.access.policy import permitted_ids, require
-from services.runs.queries import readable_runs
 from services.work.paging import Listing
 from services.work.transaction import Tx
 
@@ -64,7 +62,9 @@ def list_requests(tx: Tx, agent_id: str, current: bool = False) -> Listing[Helpe
     require(tx, Agent, agent_id, *READ)
     query = select(HelperRequest).where(HelperRequest.agent_id == agent_id)
     if current:
-        query = query.where(col(HelperRequest.archived).is_(False), col(HelperRequest.parent_id).is_(None))
+        query = query.where(
+            col(HelperRequest.archived).is_(False), col(HelperRequest.parent_id).is_(None)
+        )
     return Listing(query, HelperRequest.id)
 
 
@@ -78,7 +78,9 @@ def requests_by_id(tx: Tx, ids: list[str]) -> dict[str, HelperRequest]:
     return {row.id: row for row in tx.db.exec(query)}
 
 
-def diff_in(draft: Spec, suggestion: Suggestion, wording: str | None = None, context: int = 3) -> list[DiffLine]:
+def diff_in(
+    draft: Spec, suggestion: Suggestion, wording: str | None = None, context: int = 3
+) -> list[DiffLine]:
     """A suggestion's change, within the instructions while its place there is known."""
     change = suggestion.change
     if wording is not None:
@@ -86,7 +88,11 @@ def diff_in(draft: Spec, suggestion: Suggestion, wording: str | None = None, con
             change = reworded(draft, change, wording)
         except Refusal:
             return []
-    placed = isinstance(change, TextChange) and change.anchor.fits and draft.instructions.startswith(change.anchor.text, change.anchor.start)
+    placed = (
+        isinstance(change, TextChange)
+        and change.anchor.fits
+        and draft.instructions.startswith(change.anchor.text, change.anchor.start)
+    )
     followed = not suggestion.archived or suggestion.state is SuggestionState.PROPOSED
     return diff_of(change, draft.instructions if placed and followed else None, context)
 

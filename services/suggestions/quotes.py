@@ -12,10 +12,18 @@ from services.suggestions.evidence import Item
 from services.work.transaction import Tx
 
 
-def store_quotes(tx: Tx, derived_id: str, verified: Sequence[Citation], read: Sequence[Item]) -> None:
+def store_quotes(
+    tx: Tx, derived_id: str, verified: Sequence[Citation], read: Sequence[Item]
+) -> None:
     runs = {item.evidence.label: item.run_id for item in read}
     rows = (
-        {"derived_id": derived_id, "position": n, "run_id": runs[c.label], "label": c.label, "words": c.text}
+        {
+            "derived_id": derived_id,
+            "position": n,
+            "run_id": runs[c.label],
+            "label": c.label,
+            "words": c.text,
+        }
         for n, c in enumerate(verified)
     )
     tx.insert(Quote, rows)

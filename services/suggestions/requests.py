@@ -34,7 +34,9 @@ def start_request(tx: Tx, wish: Wish, confirmed: int) -> HelperRequest:
     caps.require_confirmed(outlook.price, confirmed)
     if unfinished_request(tx, wish.agent_id, wish.kind):
         raise conflict("This agent has an unfinished request. Resume it, or cancel it.")
-    return begin_request(tx, wish, outlook, confirmed if wish.budget is None else min(confirmed, wish.budget))
+    return begin_request(
+        tx, wish, outlook, confirmed if wish.budget is None else min(confirmed, wish.budget)
+    )
 
 
 def begin_request(tx: Tx, wish: Wish, outlook: Outlook, limit: int) -> HelperRequest:

@@ -1,4 +1,4 @@
-"""A review sets the draft against the last version. Its findings are checked before they are kept."""
+"""A review sets the draft against the last version. Only findings that hold up are kept."""
 
 from collections.abc import Sequence
 
@@ -35,11 +35,16 @@ def lines_to_review(version: Spec, draft: Spec) -> list[ChangedLine]:
 
 
 def store_findings(
-    tx: Tx, request: HelperRequest, lines: Sequence[ChangedLine], remarks: Sequence[Remark], read: Sequence[Item]
+    tx: Tx,
+    request: HelperRequest,
+    lines: Sequence[ChangedLine],
+    remarks: Sequence[Remark],
+    read: Sequence[Item],
 ) -> tuple[list[TextProposal], list[RefusedIdea]]:
     """Keep the remarks that hold up. Answers the changes that those propose, and the others."""
     sources = {item.evidence.label: item.evidence.quotable for item in read}
-    proposals, refused = [], []
+    proposals: list[TextProposal] = []
+    refused = []
     for remark in remarks:
         verified = quotes.verify(remark.citations, sources)
         if not 1 <= remark.line <= len(lines):
@@ -48,12 +53,19 @@ def store_findings(
             refused.append(_dropped(remark, RefusalReason.UNSUPPORTED, "No quote supports it."))
         else:
             _store(tx, request, lines[remark.line - 1], remark, verified, read)
-            proposals += filter(None, [mend_of(request.base.instructions, lines[remark.line - 1], remark)])
+            proposals += filter(
+                None, [mend_of(request.base.instructions, lines[remark.line - 1], remark)]
+            )
     return proposals, refused
 
 
 def _store(
-    tx: Tx, request: HelperRequest, line: ChangedLine, remark: Remark, verified: quotes.Verified, read: Sequence[Item]
+    tx: Tx,
+    request: HelperRequest,
+    line: ChangedLine,
+    remark: Remark,
+    verified: quotes.Verified,
+    read: Sequence[Item],
 ) -> None:
     labels = {item.run_id: item.evidence.label for item in read}
     finding = Finding(
@@ -68,4 +80,6 @@ def _store(
 
 
 def _dropped(remark: Remark, reason: RefusalReason, message: str) -> RefusedIdea:
-    return RefusedIdea(reason=reason, message=f"A finding was dropped. {message}", idea=safe_idea(remark.statement))
+    return RefusedIdea(
+        reason=reason, message=f"A finding was dropped. {message}", idea=safe_idea(remark.statement)
+    )

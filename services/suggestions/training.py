@@ -22,7 +22,6 @@ from rules.redaction import redact
 from rules.scores import Score, TryStatus
 from rules.spec import Candidate, Spec
 from services.access.policy import permitted_ids
-from services.agents.versions import draft_name
 from services.datasets.queries import each_case, in_version
 from services.evals.planning import Plan, plan, side_fingerprint, version_side
 from services.evals.review_queries import review_notes
@@ -93,14 +92,17 @@ def failures(tx: Tx, graded: list[Graded]) -> list[Item]:
     return [_failure(each, runs[each.run_id], notes.get(each.case_id, [])) for each in chosen]
 
 
-def unanswered(tx: Tx, dataset: Dataset, graded: list[Graded], syllabus: Syllabus) -> list[CaseRevision]:
+def unanswered(
+    tx: Tx, dataset: Dataset, graded: list[Graded], syllabus: Syllabus
+) -> list[CaseRevision]:
     """Training cases to ask first, drawn by their fingerprints and so not in the file's order."""
     answered = {each.case_id for each in graded if each.dataset_id == dataset.id}
     split, skipped = None if syllabus.dataset_id else Split.TRAIN, answered | syllabus.unread
     open_cases = (
         revision
         for case, revision in each_case(tx, dataset, split, syllabus.version)
-        if case.id not in skipped and gradable(with_checks(revision.content, dataset.settings.checks))
+        if case.id not in skipped
+        and gradable(with_checks(revision.content, dataset.settings.checks))
     )
     return heapq.nsmallest(ENOUGH_ANSWERS - len(answered), open_cases, key=lambda r: r.input_key)
 

@@ -73,3 +73,30 @@ def test_a_harmful_change_is_called_worse(api, model_server):
     shop.propose(api, agent, shop.CURRENT, shop.STALE)
 
     assert check(api, agent)["comparison"]["verdict"] == "WORSE"
+
+
+def test_a_check_is_the_drafts_test_only_while_the_draft_equals_what_it_checked(api, model_server):
+    agent = shop.open_shop(api, model_server).agent
+    suggestion = shop.propose(api, agent, expectedEffect="Right dates.")
+    check(api, agent)
+
+    def state():
+        return api.node(agent, "Agent", "draftTest { state }")["draftTest"]["state"]
+
+    states = [state()]
+    api.do("suggestionAccept", id=suggestion)
+    states.append(state())
+    further = shop.propose(api, agent, "", "Be brief.")
+    check(api, agent)
+    api.do("suggestionAccept", id=further)
+
+    assert [*states, state()] == ["UNTESTED", "TESTED", "OUT_OF_DATE"]
+    _, first = api.node(agent, "Agent", "checks { nodes { summary suggestions { expectedEffect } } }")["checks"]["nodes"]
+    assert "7" in first["summary"]
+    assert first["suggestions"] == [{"expectedEffect": "Right dates."}]
+
+
+def test_the_check_command_prints_the_verdict(redraft, api, model_server):
+    shop.propose(api, shop.open_shop(api, model_server).agent)
+
+    assert redraft.json("suggestion", "check", "shop", "--yes")["comparison"]["verdict"] == "BETTER"
