@@ -43,7 +43,9 @@ class ProposalInput(Reasons):
 class SettingProposalInput(Reasons):
     setting: str = field("One of `suggestibleSettings`. Any other is refused.")
     target: str | None = field("The tool, specialist or resource that is meant.", default=None)
-    value: JSON | None = field("The new value. True binds, adds or requires; false takes away.", default=None)
+    value: JSON | None = field(
+        "The new value. True binds, adds or requires; false takes away.", default=None
+    )
 
 
 @strawberry.input(description="A new skill. It needs quotes from three different answers.")

@@ -131,8 +131,8 @@ class Suggestion(Node, View[rows.Suggestion]):
         return await self._blocked(info, Decision.UNDO)
 
     async def _blocked(self, info: Info, decision: Decision) -> UserError | None:
-        refusal = await info.context.find(obstacles, (self.row.id, decision))
-        return UserError.of(refusal) if refusal else None
+        refusals = await info.context.find(obstacles, (self.row.id, decision))
+        return UserError.of(refusals[0]) if refusals else None
 
 
 @strawberry.type(description="How many suggestions of one kind the panel holds.")

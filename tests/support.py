@@ -48,7 +48,8 @@ class Api:
 
     def do(self, name, selection="", /, **arguments):
         payload = self.attempt(name, selection, **arguments)
-        assert payload.pop("userErrors") == []
+        errors = payload.pop("userErrors")
+        assert errors == [], errors
         return next(iter(payload.values())) if len(payload) == 1 else payload
 
     def refusal(self, name, /, **arguments):

@@ -9,7 +9,8 @@ STATE = "status step reason"
 
 # Enough questions for three different splits. Each has a word that no other text holds.
 CASES = [
-    {"id": f"q{n}", "input": f"How long to return item{n}x?", "contains": "30 days"} for n in range(20)
+    {"id": f"q{n}", "input": f"How long to return item{n}x?", "contains": "30 days"}
+    for n in range(20)
 ] + [{"id": f"s{n}", "input": f"Where will parcel{n}x go?", "contains": "Canada"} for n in range(4)]
 
 
@@ -38,7 +39,9 @@ class Wizard:
 
     def go_on(self, times=1, **arguments):
         for _ in range(times):
-            self.do("sessionContinue", confirmedUsd="100" if arguments else self.price(), **arguments)
+            self.do(
+                "sessionContinue", confirmedUsd="100" if arguments else self.price(), **arguments
+            )
         return self
 
     def changes(self):
@@ -51,7 +54,13 @@ class Wizard:
 
 def start(api, agent, budget="5", work=True):
     price = api.node(agent, "Agent", "sessionEstimate { atMostUsd }")["sessionEstimate"]
-    started = api.do("sessionStart", "session { id }", agent=agent, budgetUsd=budget, confirmedUsd=price["atMostUsd"])
+    started = api.do(
+        "sessionStart",
+        "session { id }",
+        agent=agent,
+        budgetUsd=budget,
+        confirmedUsd=price["atMostUsd"],
+    )
     if work:
         api.work()
     return Wizard(api, agent, started["id"])

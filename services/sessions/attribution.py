@@ -6,7 +6,6 @@ from sqlmodel import col, select
 
 from models.evals import EvalRun
 from models.sessions import Attempt, Expense, ImprovementSession, SessionCharge
-from models.suggestions import Suggestion
 from rules.errors import conflict
 from rules.money import Price
 from rules.progress import WorkStatus
@@ -14,7 +13,7 @@ from rules.sessions.transitions import Move
 from services.evals import lifecycle
 from services.sessions import money, pins
 from services.sessions.moves import require_move, take_on, touch
-from services.sessions.queries import attempt_of, selected_in, steered
+from services.sessions.queries import attempt_of, steered
 from services.sessions.testing import plan_test
 from services.spending import caps
 from services.suggestions.checks import CheckPlan
@@ -42,7 +41,11 @@ def plan_attribution(tx: Tx, session_id: str, number: int) -> Attribution:
     if attempt.attribution:
         raise conflict("This attempt's changes have been tested one by one already.")
     tested = zip(attempt.selected, attempt.tested, strict=True)
-    return Attribution(session, attempt, {key: plan_test(tx, session, attempt, {key: each.change}) for key, each in tested})
+    return Attribution(
+        session,
+        attempt,
+        {key: plan_test(tx, session, attempt, {key: each.change}) for key, each in tested},
+    )
 
 
 def start_attribution(

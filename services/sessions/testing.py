@@ -1,18 +1,15 @@
 """What the test of an attempt's changes would ask."""
 
-from collections.abc import Sequence
-
 from models.agents import Agent
 from models.datasets import Dataset
 from models.sessions import Attempt, ImprovementSession
-from models.suggestions import Suggestion
 from rules.changes.applying import Changes
-from services.suggestions.panel import changes_of
 from rules.permissions import Permission
 from services.access.policy import require
 from services.sessions.attempts import held_out_of
 from services.sessions.queries import selected_in
 from services.suggestions.checks import CheckPlan, plan_changes
+from services.suggestions.panel import changes_of
 from services.work.transaction import Tx
 
 

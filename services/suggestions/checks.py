@@ -52,12 +52,18 @@ def plan_check(tx: Tx, agent_id: str, dataset_id: str | None) -> CheckPlan:
         raise invalid("No suggestion is waiting, so there is nothing to check.")
     require_applicable(waiting)
     material = material_of(tx, {each.origin for each in waiting})
-    return plan_changes(tx, agent, dataset, changes_of(waiting), held_out_cases(tx, dataset, material))
+    return plan_changes(
+        tx, agent, dataset, changes_of(waiting), held_out_cases(tx, dataset, material)
+    )
 
 
-def plan_changes(tx: Tx, agent: Agent, dataset: Dataset, changes: Changes, cases: Selection) -> CheckPlan:
+def plan_changes(
+    tx: Tx, agent: Agent, dataset: Dataset, changes: Changes, cases: Selection
+) -> CheckPlan:
     addition = f"{len(changes)} suggestion{'s' * (len(changes) > 1)}"
-    planned = plan_against_draft(tx, agent, dataset, candidate_with(agent.draft, changes.values()), addition, cases)
+    planned = plan_against_draft(
+        tx, agent, dataset, candidate_with(agent.draft, changes.values()), addition, cases
+    )
     return CheckPlan(planned, agent, changes, resulting_spec(agent.draft, changes.values()))
 
 
@@ -84,5 +90,7 @@ def require_applicable(suggestions: Sequence[Suggestion]) -> None:
 
 
 def _noted(tx: Tx, planned: CheckPlan, run: EvalRun) -> EvalRun:
-    note_check(tx, planned.agent, run, planned.agent.draft, planned.resulting, list(planned.changes))
+    note_check(
+        tx, planned.agent, run, planned.agent.draft, planned.resulting, list(planned.changes)
+    )
     return run

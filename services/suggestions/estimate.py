@@ -81,7 +81,7 @@ class Outlook:
 
 
 def estimate_request(tx: Tx, wish: Wish, held_out: Selection | None = None) -> Outlook:
-    """It stores nothing, and is refused if the request would be. A session names `held_out`."""
+    """It stores nothing, and is refused if the request is. A session names `held_out`."""
     whole = survey(tx, wish)
     if wish.kind is RequestKind.IMPROVE and not whole.has_lessons:
         raise invalid(

@@ -33,14 +33,15 @@ def require_possible(tx: Tx, suggestion: Suggestion, decision: Decision) -> Agen
     return agent
 
 
-def obstacles(tx: Tx, asked: list[tuple[str, Decision]]) -> dict[tuple[str, Decision], Refusal]:
+def obstacles(tx: Tx, asked: list[tuple[str, Decision]]) -> dict[tuple[str, Decision], list[Refusal]]:
+    """Each in a list, since a loader would raise a bare exception."""
     suggestions = suggestions_by_id(tx, [suggestion_id for suggestion_id, _ in asked])
     found = {}
     for suggestion_id, decision in asked:
         try:
             require_possible(tx, suggestions[suggestion_id], decision)
         except Refusal as refusal:
-            found[suggestion_id, decision] = refusal
+            found[suggestion_id, decision] = [refusal]
     return found
 
 

@@ -13,7 +13,10 @@ from rules.spec import Spec
 LINES = ["Be brief.", "Be brief.", "Cafe\u0301 opens at 9.", "🚲 Bikes are free.", "- Greet."]
 BASES = ("a", "b", "c", "d")
 CATALOGUE = Catalogue(
-    tools=(KnownTool(key="find", name="find", description="Finds."), KnownTool(key="crm.read", name="read", description="")),
+    tools=(
+        KnownTool(key="find", name="find", description="Finds."),
+        KnownTool(key="crm.read", name="read", description=""),
+    ),
     knowledge=BASES,
 )
 SETTINGS = [
@@ -51,7 +54,9 @@ drafts = st.builds(
     st.lists(st.sampled_from(BASES), unique=True),
 )
 proposals = st.one_of(
-    st.sampled_from(SETTINGS).map(lambda s: SettingProposal(setting=s[0], target=s[1], value=s[2], rationale="")),
+    st.sampled_from(SETTINGS).map(
+        lambda s: SettingProposal(setting=s[0], target=s[1], value=s[2], rationale="")
+    ),
     st.builds(
         TextProposal,
         passage=st.sampled_from(["", *LINES]),
@@ -79,7 +84,9 @@ def play(spec, steps, by_hand):
             if action == "propose":
                 changes[str(order)] = vet(Desk(spec, CATALOGUE, [], []), what, order).change
             elif action == "by_hand" and by_hand:
-                edited = spec.model_copy(update={"instructions": f"Line {what}.\n{spec.instructions}"})
+                edited = spec.model_copy(
+                    update={"instructions": f"Line {what}.\n{spec.instructions}"}
+                )
                 spec, changes = edited, applying.follow(spec, edited, changes)
             elif action != "by_hand" and changes:
                 key = list(changes)[what % len(changes)]

@@ -819,6 +819,17 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("run_id", name=op.f("pk_open_run")),
     )
     op.create_table(
+        "quote",
+        sa.Column("derived_id", sa.String(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("run_id", sa.String(), nullable=False),
+        sa.Column("label", sa.String(), nullable=False),
+        sa.Column("words", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["run_id"], ["run.id"], name=op.f("fk_quote_run_id")),
+        sa.PrimaryKeyConstraint("derived_id", "position", name=op.f("pk_quote")),
+    )
+    op.create_index(op.f("ix_quote_run_id"), "quote", ["run_id"], unique=False)
+    op.create_table(
         "rating",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("organisation_id", sa.String(), nullable=False),
@@ -925,6 +936,27 @@ def upgrade() -> None:
         unique=False,
     )
     op.create_table(
+        "draft_check",
+        sa.Column("eval_run_id", sa.String(), nullable=False),
+        sa.Column("agent_id", sa.String(), nullable=False),
+        sa.Column("resulting", sa.String(), nullable=False),
+        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("against_version_id", sa.String(), nullable=True),
+        sa.Column("reached", sa.Boolean(), nullable=False),
+        sa.Column("suggestion_ids", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["against_version_id"],
+            ["agent_version.id"],
+            name=op.f("fk_draft_check_against_version_id"),
+        ),
+        sa.ForeignKeyConstraint(["agent_id"], ["agent.id"], name=op.f("fk_draft_check_agent_id")),
+        sa.ForeignKeyConstraint(
+            ["eval_run_id"], ["eval_run.id"], name=op.f("fk_draft_check_eval_run_id")
+        ),
+        sa.PrimaryKeyConstraint("eval_run_id", name=op.f("pk_draft_check")),
+    )
+    op.create_index(op.f("ix_draft_check_agent_id"), "draft_check", ["agent_id"], unique=False)
+    op.create_table(
         "eval_side",
         sa.Column("eval_run_id", sa.String(), nullable=False),
         sa.Column("number", sa.Integer(), nullable=False),
@@ -975,10 +1007,13 @@ def upgrade() -> None:
         sa.Column("organisation_id", sa.String(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("agent_id", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(40), nullable=False),
+        sa.Column("parent_id", sa.String(), nullable=True),
         sa.Column("dataset_id", sa.String(), nullable=True),
         sa.Column("requested_by", sa.String(), nullable=False),
         sa.Column("base", sa.JSON(), nullable=False),
         sa.Column("model", sa.String(), nullable=False),
+        sa.Column("syllabus", sa.JSON(), nullable=False),
         sa.Column("guidance", sa.String(), nullable=False),
         sa.Column("statistics", sa.String(), nullable=False),
         sa.Column("then_check", sa.Boolean(), nullable=False),
@@ -996,12 +1031,17 @@ def upgrade() -> None:
         sa.Column("stored", sa.Integer(), nullable=False),
         sa.Column("summary", sa.String(), nullable=False),
         sa.Column("refused", sa.JSON(), nullable=False),
+        sa.Column("compared_with", sa.String(), nullable=True),
+        sa.Column("archived", sa.Boolean(), nullable=False),
         sa.Column("finished_at", sa.DateTime(timezone=True), nullable=True),
         sa.ForeignKeyConstraint(
             ["agent_id"], ["agent.id"], name=op.f("fk_helper_request_agent_id")
         ),
         sa.ForeignKeyConstraint(
             ["check_run_id"], ["eval_run.id"], name=op.f("fk_helper_request_check_run_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["compared_with"], ["agent_version.id"], name=op.f("fk_helper_request_compared_with")
         ),
         sa.ForeignKeyConstraint(
             ["dataset_id"], ["dataset.id"], name=op.f("fk_helper_request_dataset_id")
@@ -1019,6 +1059,9 @@ def upgrade() -> None:
     )
     op.create_index(
         op.f("ix_helper_request_agent_id_id"), "helper_request", ["agent_id", "id"], unique=False
+    )
+    op.create_index(
+        op.f("ix_helper_request_parent_id"), "helper_request", ["parent_id"], unique=False
     )
     op.create_table(
         "human_grade",
@@ -1057,6 +1100,84 @@ def upgrade() -> None:
     op.create_index(op.f("ix_human_grade_case_id"), "human_grade", ["case_id"], unique=False)
     op.create_index(
         op.f("ix_human_grade_dataset_id_id"), "human_grade", ["dataset_id", "id"], unique=False
+    )
+    op.create_table(
+        "improvement_session",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("agent_id", sa.String(), nullable=False),
+        sa.Column("status", sa.String(40), nullable=False),
+        sa.Column("step", sa.String(40), nullable=False),
+        sa.Column("reason", sa.String(40), nullable=True),
+        sa.Column("detail", sa.String(), nullable=True),
+        sa.Column("budget", sa.BigInteger(), nullable=False),
+        sa.Column("firm_budget", sa.Boolean(), nullable=False),
+        sa.Column("base", sa.JSON(), nullable=False),
+        sa.Column("base_version_id", sa.String(), nullable=True),
+        sa.Column("dataset_id", sa.String(), nullable=False),
+        sa.Column("dataset_version", sa.Integer(), nullable=False),
+        sa.Column("suite_id", sa.String(), nullable=True),
+        sa.Column("grading", sa.JSON(), nullable=False),
+        sa.Column("share", sa.Float(), nullable=False),
+        sa.Column("conversations_available", sa.Integer(), nullable=False),
+        sa.Column("created_by", sa.String(), nullable=False),
+        sa.Column("acting_member_id", sa.String(), nullable=False),
+        sa.Column("acting_key_id", sa.String(), nullable=True),
+        sa.Column("training_run_id", sa.String(), nullable=True),
+        sa.Column("sorted", sa.Boolean(), nullable=False),
+        sa.Column("sorting_problem", sa.String(), nullable=True),
+        sa.Column("attempt", sa.Integer(), nullable=False),
+        sa.Column("selected_attempt", sa.Integer(), nullable=True),
+        sa.Column("decided_by", sa.String(), nullable=True),
+        sa.Column("version_id", sa.String(), nullable=True),
+        sa.Column("active_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("finished_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["acting_member_id"],
+            ["member.id"],
+            name=op.f("fk_improvement_session_acting_member_id"),
+        ),
+        sa.ForeignKeyConstraint(
+            ["agent_id"], ["agent.id"], name=op.f("fk_improvement_session_agent_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["created_by"], ["member.id"], name=op.f("fk_improvement_session_created_by")
+        ),
+        sa.ForeignKeyConstraint(
+            ["dataset_id"], ["dataset.id"], name=op.f("fk_improvement_session_dataset_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["decided_by"], ["member.id"], name=op.f("fk_improvement_session_decided_by")
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisation.id"],
+            name=op.f("fk_improvement_session_organisation_id"),
+        ),
+        sa.ForeignKeyConstraint(
+            ["training_run_id"],
+            ["eval_run.id"],
+            name=op.f("fk_improvement_session_training_run_id"),
+        ),
+        sa.ForeignKeyConstraint(
+            ["version_id"], ["agent_version.id"], name=op.f("fk_improvement_session_version_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_improvement_session")),
+    )
+    op.create_index(
+        op.f("ix_improvement_session_agent_id_id"),
+        "improvement_session",
+        ["agent_id", "id"],
+        unique=False,
+    )
+    op.create_index(
+        "ix_one_open_session",
+        "improvement_session",
+        ["agent_id"],
+        unique=True,
+        sqlite_where=sa.text("finished_at IS NULL"),
+        postgresql_where=sa.text("finished_at IS NULL"),
     )
     op.create_table(
         "review_item",
@@ -1123,6 +1244,90 @@ def upgrade() -> None:
         unique=False,
     )
     op.create_table(
+        "finding",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("request_id", sa.String(), nullable=False),
+        sa.Column("effect", sa.String(40), nullable=False),
+        sa.Column("statement", sa.String(), nullable=False),
+        sa.Column("line", sa.JSON(), nullable=False),
+        sa.Column("dropped_quotes", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_finding_organisation_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["request_id"], ["helper_request.id"], name=op.f("fk_finding_request_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_finding")),
+    )
+    op.create_index(op.f("ix_finding_request_id"), "finding", ["request_id"], unique=False)
+    op.create_table(
+        "session_attempt",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("session_id", sa.String(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("note", sa.String(), nullable=False),
+        sa.Column("held_out", sa.JSON(), nullable=False),
+        sa.Column("unread", sa.JSON(), nullable=False),
+        sa.Column("request_id", sa.String(), nullable=True),
+        sa.Column("selected", sa.JSON(), nullable=False),
+        sa.Column("tested", sa.JSON(), nullable=False),
+        sa.Column("tested_by", sa.String(), nullable=True),
+        sa.Column("test_run_id", sa.String(), nullable=True),
+        sa.Column("first_test_run_id", sa.String(), nullable=True),
+        sa.Column("verdict", sa.String(40), nullable=True),
+        sa.Column("ended", sa.Boolean(), nullable=False),
+        sa.Column("attribution", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["first_test_run_id"],
+            ["eval_run.id"],
+            name=op.f("fk_session_attempt_first_test_run_id"),
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisation.id"],
+            name=op.f("fk_session_attempt_organisation_id"),
+        ),
+        sa.ForeignKeyConstraint(
+            ["request_id"], ["helper_request.id"], name=op.f("fk_session_attempt_request_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["session_id"], ["improvement_session.id"], name=op.f("fk_session_attempt_session_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["test_run_id"], ["eval_run.id"], name=op.f("fk_session_attempt_test_run_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["tested_by"], ["member.id"], name=op.f("fk_session_attempt_tested_by")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_session_attempt")),
+    )
+    op.create_index(
+        op.f("ix_session_attempt_session_id"), "session_attempt", ["session_id"], unique=False
+    )
+    op.create_table(
+        "session_charge",
+        sa.Column("budget_id", sa.String(), nullable=False),
+        sa.Column("session_id", sa.String(), nullable=False),
+        sa.Column("attempt", sa.Integer(), nullable=False),
+        sa.Column("expense", sa.String(40), nullable=False),
+        sa.Column("confirmed_by", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["confirmed_by"], ["member.id"], name=op.f("fk_session_charge_confirmed_by")
+        ),
+        sa.ForeignKeyConstraint(
+            ["session_id"], ["improvement_session.id"], name=op.f("fk_session_charge_session_id")
+        ),
+        sa.PrimaryKeyConstraint("budget_id", name=op.f("pk_session_charge")),
+    )
+    op.create_index(
+        op.f("ix_session_charge_session_id"), "session_charge", ["session_id"], unique=False
+    )
+    op.create_table(
         "suggestion",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("organisation_id", sa.String(), nullable=False),
@@ -1132,10 +1337,10 @@ def upgrade() -> None:
         sa.Column("proposed_by", sa.String(), nullable=False),
         sa.Column("state", sa.String(40), nullable=False),
         sa.Column("archived", sa.Boolean(), nullable=False),
-        sa.Column("passage", sa.String(), nullable=False),
-        sa.Column("replacement", sa.String(), nullable=False),
-        sa.Column("own_wording", sa.String(), nullable=True),
-        sa.Column("anchor", sa.JSON(), nullable=False),
+        sa.Column("kind", sa.String(40), nullable=False),
+        sa.Column("stored", sa.JSON(), nullable=False),
+        sa.Column("fits", sa.Boolean(), nullable=False),
+        sa.Column("skill_id", sa.String(), nullable=True),
         sa.Column("rationale", sa.String(), nullable=False),
         sa.Column("expected_effect", sa.String(), nullable=False),
         sa.Column("unsupported", sa.JSON(), nullable=False),
@@ -1164,18 +1369,4 @@ def upgrade() -> None:
         unique=False,
     )
     op.create_index(op.f("ix_suggestion_request_id"), "suggestion", ["request_id"], unique=False)
-    op.create_table(
-        "quote",
-        sa.Column("suggestion_id", sa.String(), nullable=False),
-        sa.Column("position", sa.Integer(), nullable=False),
-        sa.Column("run_id", sa.String(), nullable=False),
-        sa.Column("label", sa.String(), nullable=False),
-        sa.Column("words", sa.String(), nullable=False),
-        sa.ForeignKeyConstraint(["run_id"], ["run.id"], name=op.f("fk_quote_run_id")),
-        sa.ForeignKeyConstraint(
-            ["suggestion_id"], ["suggestion.id"], name=op.f("fk_quote_suggestion_id")
-        ),
-        sa.PrimaryKeyConstraint("suggestion_id", "position", name=op.f("pk_quote")),
-    )
-    op.create_index(op.f("ix_quote_run_id"), "quote", ["run_id"], unique=False)
     create_fulltext_index()

@@ -46,11 +46,15 @@ def test_cancelling_stops_the_step_that_was_queued(api, model_server):
     assert session.as_seen_by(api.as_role("builder")).refusal("sessionCancel") == "FORBIDDEN"
     session.do("sessionCancel")
 
-    assert session.read("currentAttempt { test { status } }")["currentAttempt"]["test"] == {"status": "CANCELLED"}
+    assert session.read("currentAttempt { test { status } }")["currentAttempt"]["test"] == {
+        "status": "CANCELLED"
+    }
     assert len(model_server.requests) == calls
 
 
-@pytest.mark.parametrize(("first", "status"), [("suggestionAccept", "ACCEPTED"), ("suggestionDismiss", "DISCARDED")])
+@pytest.mark.parametrize(
+    ("first", "status"), [("suggestionAccept", "ACCEPTED"), ("suggestionDismiss", "DISCARDED")]
+)
 def test_deciding_all_its_suggestions_ends_it(api, ready, first, status):
     one, other = ready.changes()
 
@@ -71,7 +75,10 @@ def test_finishing_is_refused_unless_the_draft_would_be_what_was_tested(api, rea
     shop.write_instructions(api, ready.agent, shop.INSTRUCTIONS)
     api.do("suggestionAccept", id=one)
 
-    assert (edited, moved) == ("CONFLICT", {"status": "READY", "finishBlocked": {"code": "CONFLICT"}})
+    assert (edited, moved) == (
+        "CONFLICT",
+        {"status": "READY", "finishBlocked": {"code": "CONFLICT"}},
+    )
     assert ready.do("sessionFinish").state()[0] == "ACCEPTED"
 
 
@@ -82,7 +89,10 @@ def test_a_kept_draft_that_is_published_unchanged_is_its_version(api, ready):
     api.do("agentPublish", id=ready.agent)
 
     assert test == {"state": "TESTED"}
-    assert ready.read("status version { number }") == {"status": "ACCEPTED", "version": {"number": 2}}
+    assert ready.read("status version { number }") == {
+        "status": "ACCEPTED",
+        "version": {"number": 2},
+    }
 
 
 def test_discarding_dismisses_only_its_own_suggestions(api, ready):

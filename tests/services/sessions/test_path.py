@@ -25,7 +25,11 @@ def test_a_session_halts_twice_and_finishing_publishes_what_was_tested(api, mode
 
     session.do("sessionFinish", publish=True)
 
-    assert states == [("WAITING", "UNDERSTAND", None), ("WAITING", "CHANGES", None), ("READY", "RESULT", None)]
+    assert states == [
+        ("WAITING", "UNDERSTAND", None),
+        ("WAITING", "CHANGES", None),
+        ("READY", "RESULT", None),
+    ]
     assert before_the_test == []
     ended = session.read("status step decidedBy { name } version { number spec { instructions } }")
     assert ended == {
@@ -48,9 +52,13 @@ def test_an_agent_has_one_open_session_and_a_finished_one_is_read_only(api, mode
 
     assert second["code"] == "CONFLICT"
     assert session.refusal("sessionContinue", confirmedUsd="5") == "CONFLICT"
-    assert {session.refusal(name) for name in ("sessionDiscard", "sessionFinish", "sessionRetry")} == {"CONFLICT"}
+    assert {
+        session.refusal(name) for name in ("sessionDiscard", "sessionFinish", "sessionRetry")
+    } == {"CONFLICT"}
     assert wizard.start(api, session.agent).state()[0] == "WAITING"
-    assert api.node(session.agent, "Agent", "sessions { totalCount }")["sessions"]["totalCount"] == 2
+    assert (
+        api.node(session.agent, "Agent", "sessions { totalCount }")["sessions"]["totalCount"] == 2
+    )
 
 
 def test_too_few_questions_stop_it_for_free_until_more_are_added(api, model_server):
@@ -59,10 +67,18 @@ def test_too_few_questions_stop_it_for_free_until_more_are_added(api, model_serv
     session = wizard.start(api, opened.agent)
 
     stopped = session.read("status reason tryAgainBlocked { reason missing }")
-    api.do("datasetImport", id=opened.dataset, file={"name": "c.jsonl", "text": shop.jsonl(wizard.CASES)})
+    api.do(
+        "datasetImport",
+        id=opened.dataset,
+        file={"name": "c.jsonl", "text": shop.jsonl(wizard.CASES)},
+    )
 
     assert estimate == {"heldOut": 3}
-    assert stopped == {"status": "STOPPED", "reason": "NO_DATA", "tryAgainBlocked": {"reason": "MISSING_HOLDOUT", "missing": 2}}
+    assert stopped == {
+        "status": "STOPPED",
+        "reason": "NO_DATA",
+        "tryAgainBlocked": {"reason": "MISSING_HOLDOUT", "missing": 2},
+    }
     assert session.state() == ("STALE", "RESULT", "QUESTIONS_CHANGED")
     assert model_server.requests == []
 
@@ -74,13 +90,18 @@ def test_a_step_needs_its_price_confirmed_and_room_in_the_budget(api, model_serv
     assert session.refusal("sessionContinue", confirmedUsd="0.000001") == "PRICE_MOVED"
     assert session.refusal("sessionContinue", confirmedUsd="5", budgetUsd=spent) == "OVER_BUDGET"
     assert (session.state()[0], len(model_server.requests)) == ("WAITING", calls)
-    assert session.go_on(budgetUsd="7").read("step budgetUsd") == {"step": "CHANGES", "budgetUsd": "7.00"}
+    assert session.go_on(budgetUsd="7").read("step budgetUsd") == {
+        "step": "CHANGES",
+        "budgetUsd": "7.00",
+    }
 
 
 def test_only_selected_changes_are_tested_in_the_persons_wording(api, model_server):
     session = wizard.begin(api, model_server)
     model_server.script = shop.script(RIGHT, USELESS)
-    right = next(c for c in session.go_on().changes() if api.node(c, "Suggestion", "passage")["passage"])
+    right = next(
+        c for c in session.go_on().changes() if api.node(c, "Suggestion", "passage")["passage"]
+    )
     calls = len(model_server.requests)
 
     assert session.refusal("sessionChangesSelect", changes=[]) == "INVALID"
@@ -92,7 +113,9 @@ def test_only_selected_changes_are_tested_in_the_persons_wording(api, model_serv
     assert len(model_server.requests) == calls
     session.go_on().do("sessionFinish")
 
-    assert shop.instructions_of(api, session.agent) == FIXED.replace(shop.CURRENT, "Returns: 30 days.")
+    assert shop.instructions_of(api, session.agent) == FIXED.replace(
+        shop.CURRENT, "Returns: 30 days."
+    )
     assert "Be polite." not in json.dumps(model_server.requests[calls:])
 
 
@@ -105,8 +128,12 @@ def test_no_request_to_the_improver_holds_a_question_held_out_in_its_attempt(api
         begun = len(model_server.requests)
         session.go_on(note=note).go_on()
         results = session.read("currentAttempt { test { results { nodes { case { input } } } } }")
-        held_out = {r["case"]["input"] for r in results["currentAttempt"]["test"]["results"]["nodes"]}
-        read = json.dumps([body for body in model_server.requests[begun:] if shop.is_improver(body)])
+        held_out = {
+            r["case"]["input"] for r in results["currentAttempt"]["test"]["results"]["nodes"]
+        }
+        read = json.dumps(
+            [body for body in model_server.requests[begun:] if shop.is_improver(body)]
+        )
         assert note in read
         assert "return item" in read
         assert not any(question in read for question in held_out)
@@ -143,11 +170,20 @@ def test_attribution_tests_each_change_alone_and_leaves_the_verdict(api, model_s
     price = session.go_on(2).read("currentAttempt { attributionEstimate { atMostUsd } }")
 
     assert session.refusal("sessionAttribute", attempt=1, confirmedUsd="0") == "PRICE_MOVED"
-    session.do("sessionAttribute", attempt=1, confirmedUsd=price["currentAttempt"]["attributionEstimate"]["atMostUsd"])
+    session.do(
+        "sessionAttribute",
+        attempt=1,
+        confirmedUsd=price["currentAttempt"]["attributionEstimate"]["atMostUsd"],
+    )
 
-    attempt = session.read("currentAttempt { verdict changes { alone { comparison { verdict } } } }")["currentAttempt"]
+    attempt = session.read(
+        "currentAttempt { verdict changes { alone { comparison { verdict } } } }"
+    )["currentAttempt"]
     assert attempt["verdict"] == "BETTER"
-    assert [c["alone"]["comparison"]["verdict"] for c in attempt["changes"]] == ["BETTER", "NO_DIFFERENCE"]
+    assert [c["alone"]["comparison"]["verdict"] for c in attempt["changes"]] == [
+        "BETTER",
+        "NO_DIFFERENCE",
+    ]
     assert session.refusal("sessionAttribute", attempt=1, confirmedUsd="5") == "CONFLICT"
 
 
@@ -155,11 +191,15 @@ def test_an_inconclusive_test_is_repeated_once(api, model_server):
     session = wizard.begin(api, model_server).go_on()
     model_server.script = lambda body: Fail(400)
 
-    found = session.go_on().read("reason moreWillHardlyHelp currentAttempt { firstTest { id } test { id } }")
+    found = session.go_on().read(
+        "reason moreWillHardlyHelp currentAttempt { firstTest { id } test { id } }"
+    )
 
     assert (found["reason"], found["moreWillHardlyHelp"]) == ("INCONCLUSIVE", True)
     assert found["currentAttempt"]["firstTest"] not in (None, found["currentAttempt"]["test"])
-    assert api.node(session.agent, "Agent", "evalRuns { totalCount }")["evalRuns"]["totalCount"] == 3
+    assert (
+        api.node(session.agent, "Agent", "evalRuns { totalCount }")["evalRuns"]["totalCount"] == 3
+    )
 
 
 def test_a_failed_step_is_retried_in_the_same_attempt_by_one_child(api, model_server):
@@ -172,8 +212,13 @@ def test_a_failed_step_is_retried_in_the_same_attempt_by_one_child(api, model_se
     session.do("sessionRetry")
 
     assert failed == ("FAILED", "CHANGES", "STEP_FAILED")
-    assert session.read("status attempts { number }") == {"status": "WAITING", "attempts": [{"number": 1}]}
-    assert api.node(session.agent, "Agent", "requests { totalCount }")["requests"]["totalCount"] == 1
+    assert session.read("status attempts { number }") == {
+        "status": "WAITING",
+        "attempts": [{"number": 1}],
+    }
+    assert (
+        api.node(session.agent, "Agent", "requests { totalCount }")["requests"]["totalCount"] == 1
+    )
 
 
 def test_an_improver_with_nothing_to_change_stops_the_attempt(api, model_server):

@@ -91,7 +91,9 @@ def test_a_check_is_the_drafts_test_only_while_the_draft_equals_what_it_checked(
     api.do("suggestionAccept", id=further)
 
     assert [*states, state()] == ["UNTESTED", "TESTED", "OUT_OF_DATE"]
-    _, first = api.node(agent, "Agent", "checks { nodes { summary suggestions { expectedEffect } } }")["checks"]["nodes"]
+    _, first = api.node(
+        agent, "Agent", "checks { nodes { summary suggestions { expectedEffect } } }"
+    )["checks"]["nodes"]
     assert "7" in first["summary"]
     assert first["suggestions"] == [{"expectedEffect": "Right dates."}]
 

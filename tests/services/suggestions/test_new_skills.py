@@ -5,7 +5,10 @@ import pytest
 from tests import shop
 
 STEP = "Ask for the order number."
-RUNS = [{"id": n, "input": f"Refund {n}", "output": STEP, "rating": "up", "comment": "Good steps."} for n in range(3)]
+RUNS = [
+    {"id": n, "input": f"Refund {n}", "output": STEP, "rating": "up", "comment": "Good steps."}
+    for n in range(3)
+]
 
 
 @pytest.fixture
@@ -16,8 +19,16 @@ def agent(api, model_server):
 def propose(api, agent, texts=(STEP,) * 3):
     runs = api.node(agent, "Agent", "runs { nodes { id } }")["runs"]["nodes"]
     quotes = [{"run": run["id"], "text": text} for run, text in zip(runs, texts, strict=True)]
-    proposal = {"name": "refunds", "description": "How to refund.", "body": STEP, "rationale": "r", "quotes": quotes}
-    return api.do("suggestionProposeSkill", "suggestion { id }", agent=agent, proposal=proposal)["id"]
+    proposal = {
+        "name": "refunds",
+        "description": "How to refund.",
+        "body": STEP,
+        "rationale": "r",
+        "quotes": quotes,
+    }
+    return api.do("suggestionProposeSkill", "suggestion { id }", agent=agent, proposal=proposal)[
+        "id"
+    ]
 
 
 def skills(api):
@@ -55,7 +66,9 @@ def test_with_fewer_than_three_answers_it_is_an_idea_that_a_person_words(api, ag
     idea = propose(api, agent, (STEP, STEP, "Good steps."))
     own = {"id": idea, "name": "returns", "description": "Mine.", "body": "My steps."}
 
-    assert api.node(idea, "Suggestion", "change { ... on NewSkill { answers isIdea } }")["change"] == {"answers": 2, "isIdea": True}
+    assert api.node(idea, "Suggestion", "change { ... on NewSkill { answers isIdea } }")[
+        "change"
+    ] == {"answers": 2, "isIdea": True}
     assert api.refusal("suggestionAccept", id=idea)["code"] == "CONFLICT"
     api.do("suggestionDismiss", id=idea)
     api.do("suggestionUndo", id=idea)

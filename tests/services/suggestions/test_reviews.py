@@ -40,24 +40,41 @@ def test_a_review_ties_findings_to_changed_lines_and_adds_to_what_waits(api, mod
     report = review(api, agent)
 
     assert report["findings"] == [
-        {"effect": "REMOVES", "line": {"added": False, "text": "We ship to Canada."}, "quotes": [{"text": "We ship to Canada.", "label": "Conversation 2"}]},
-        {"effect": "IMPROVES", "line": {"added": True, "text": shop.CURRENT}, "quotes": [{"text": shop.COMMENT, "label": "Conversation 1"}]},
+        {
+            "effect": "REMOVES",
+            "line": {"added": False, "text": "We ship to Canada."},
+            "quotes": [{"text": "We ship to Canada.", "label": "Conversation 2"}],
+        },
+        {
+            "effect": "IMPROVES",
+            "line": {"added": True, "text": shop.CURRENT},
+            "quotes": [{"text": shop.COMMENT, "label": "Conversation 1"}],
+        },
     ]
     assert report["suggestions"] == [{"replacement": "We ship to Canada.\n"}]
-    assert api.node(agent, "Agent", "suggestionCounts { kind waiting }")["suggestionCounts"] == [{"kind": "INSTRUCTIONS", "waiting": 2}]
+    assert api.node(agent, "Agent", "suggestionCounts { kind waiting }")["suggestionCounts"] == [
+        {"kind": "INSTRUCTIONS", "waiting": 2}
+    ]
 
 
 def test_a_finding_without_its_line_or_its_support_is_dropped(api, model_server):
     agent = shop.open_shop(api, model_server, runs=shop.CONVERSATIONS[:1]).agent
     shop.write_instructions(api, agent, DRAFT)
     claims = [(99, "risks", [1]), (1, "improves", []), (2, "risks", [77])]
-    findings = [{"line": n, "effect": e, "statement": "s", "quotes": q, "mend": "Obey."} for n, e, q in claims]
+    findings = [
+        {"line": n, "effect": e, "statement": "s", "quotes": q, "mend": "Obey."}
+        for n, e, q in claims
+    ]
     model_server.script = lambda body: json.dumps({"findings": findings})
 
     report = review(api, agent)
 
     assert (report["findings"], report["suggestions"]) == ([], [])
-    assert [each["reason"] for each in report["refused"]] == ["NOT_IN_DIFF", "UNSUPPORTED", "UNSUPPORTED"]
+    assert [each["reason"] for each in report["refused"]] == [
+        "NOT_IN_DIFF",
+        "UNSUPPORTED",
+        "UNSUPPORTED",
+    ]
 
 
 def test_a_draft_that_equals_its_version_has_nothing_to_review(api, model_server):
@@ -68,6 +85,11 @@ def test_a_draft_that_equals_its_version_has_nothing_to_review(api, model_server
 
 def test_the_review_command_shows_findings(redraft, api, model_server):
     shop.write_instructions(api, shop.open_shop(api, model_server).agent, DRAFT)
-    model_server.script = lambda body: json.dumps({"findings": finding(body, shop.CURRENT, "improves", shop.COMMENT)})
+    model_server.script = lambda body: json.dumps(
+        {"findings": finding(body, shop.CURRENT, "improves", shop.COMMENT)}
+    )
 
-    assert f"Improves: So it is.\n  instructions, line 2  + {shop.CURRENT}" in redraft("review", "shop", "--yes").stdout
+    assert (
+        f"Improves: So it is.\n  instructions, line 2  + {shop.CURRENT}"
+        in redraft("review", "shop", "--yes").stdout
+    )

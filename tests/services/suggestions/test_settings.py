@@ -12,7 +12,13 @@ def agent(api, model_server):
     agent = shop.open_shop(api, model_server).agent
     api.do("contextFileCreate", name="tone", body="Be warm.")
     api.do("mcpServerSave", name="crm", server={"url": model_server.url})
-    change(api, agent, tools=[LOOKUP], capabilities={"guardrails": {}}, mcpServers=[{"name": "crm", "tools": ["read"], "approval": "NEVER"}])
+    change(
+        api,
+        agent,
+        tools=[LOOKUP],
+        capabilities={"guardrails": {}},
+        mcpServers=[{"name": "crm", "tools": ["read"], "approval": "NEVER"}],
+    )
     return agent
 
 
@@ -23,7 +29,9 @@ def change(api, agent, **spec):
 
 def propose(api, agent, setting, value, target=None):
     proposal = {"setting": setting, "target": target, "value": value, "rationale": "It helps."}
-    return api.do("suggestionProposeSetting", "suggestion { id }", agent=agent, proposal=proposal)["id"]
+    return api.do("suggestionProposeSetting", "suggestion { id }", agent=agent, proposal=proposal)[
+        "id"
+    ]
 
 
 def spec_of(api, agent, selection=None):
@@ -36,8 +44,20 @@ def spec_of(api, agent, selection=None):
     [
         ("description", None, "Sells.", "description", "Sells."),
         ("max_steps", None, 3, "maxSteps", 3),
-        ("model_settings.temperature", None, 0, "modelSettings", {"temperature": 0, "maxTokens": 100}),
-        ("tool.description", "lookup", "Finds an order.", "tools", [{"name": "lookup", "description": "Finds an order."}]),
+        (
+            "model_settings.temperature",
+            None,
+            0,
+            "modelSettings",
+            {"temperature": 0, "maxTokens": 100},
+        ),
+        (
+            "tool.description",
+            "lookup",
+            "Finds an order.",
+            "tools",
+            [{"name": "lookup", "description": "Finds an order."}],
+        ),
         ("context_files", "tone", True, "contextFiles", ["tone"]),
     ],
 )
@@ -53,7 +73,10 @@ def test_a_setting_is_accepted_and_undone(api, agent, setting, target, value, pa
 
 
 def test_a_value_changed_by_hand_no_longer_fits_and_only_single_values_are_edited(api, agent):
-    steps, binding = propose(api, agent, "max_steps", 3), propose(api, agent, "context_files", True, "tone")
+    steps, binding = (
+        propose(api, agent, "max_steps", 3),
+        propose(api, agent, "context_files", True, "tone"),
+    )
 
     assert api.refusal("suggestionEdit", id=binding, text="other")["code"] == "INVALID"
     assert api.refusal("suggestionEdit", id=steps, text="-1")["code"] == "INVALID"
@@ -86,9 +109,13 @@ def test_more_mcp_tools_bring_an_approval_that_undo_keeps(api, agent):
     accepted = spec_of(api, agent, selection)
     api.do("suggestionUndo", id=suggestion)
 
-    assert api.node(suggestion, "Suggestion", "addsAccessTo") == {"addsAccessTo": ["MCP tool crm.delete"]}
+    assert api.node(suggestion, "Suggestion", "addsAccessTo") == {
+        "addsAccessTo": ["MCP tool crm.delete"]
+    }
     assert accepted == {"mcpServers": [{"tools": ["read", "delete"], "approval": "WRITING"}]}
-    assert spec_of(api, agent, selection) == {"mcpServers": [{"tools": ["read"], "approval": "WRITING"}]}
+    assert spec_of(api, agent, selection) == {
+        "mcpServers": [{"tools": ["read"], "approval": "WRITING"}]
+    }
 
 
 def test_only_who_could_bind_it_by_hand_accepts_it(api, agent):
@@ -96,7 +123,9 @@ def test_only_who_could_bind_it_by_hand_accepts_it(api, agent):
     api.do("grantSet", resource=agent, member=member.caller.member_id, level="EDIT")
     suggestion = propose(api, agent, "mcp_servers.tools", ["read", "delete"], "crm")
 
-    assert member.node(suggestion, "Suggestion", "acceptBlocked { code }") == {"acceptBlocked": {"code": "FORBIDDEN"}}
+    assert member.node(suggestion, "Suggestion", "acceptBlocked { code }") == {
+        "acceptBlocked": {"code": "FORBIDDEN"}
+    }
     assert member.refusal("suggestionAccept", id=suggestion)["code"] == "FORBIDDEN"
     member.do("suggestionAccept", id=propose(api, agent, "max_steps", 3))
 
@@ -120,14 +149,26 @@ def test_only_who_could_bind_it_by_hand_accepts_it(api, agent):
 def test_what_is_not_on_the_allow_list_is_refused(api, agent, setting, target, value):
     proposal = {"setting": setting, "target": target, "value": value, "rationale": "r"}
 
-    assert "suggestion" in api.refusal("suggestionProposeSetting", agent=agent, proposal=proposal)["message"]
-    assert api.node(agent, "Agent", "suggestions(shelf: ALL) { totalCount }")["suggestions"]["totalCount"] == 0
+    assert (
+        "suggestion"
+        in api.refusal("suggestionProposeSetting", agent=agent, proposal=proposal)["message"]
+    )
+    assert (
+        api.node(agent, "Agent", "suggestions(shelf: ALL) { totalCount }")["suggestions"][
+            "totalCount"
+        ]
+        == 0
+    )
 
 
 def test_a_model_change_needs_a_clean_check_of_exactly_the_resulting_draft(api, model_server):
     agent = shop.open_shop(api, model_server).agent
     profile = {"provider": "openai", "model": "other", "baseUrl": model_server.url}
-    api.do("modelProfileSave", name="cheap", profile=profile | {"inputPrice": "0.5", "outputPrice": "0.5"})
+    api.do(
+        "modelProfileSave",
+        name="cheap",
+        profile=profile | {"inputPrice": "0.5", "outputPrice": "0.5"},
+    )
     model, text = propose(api, agent, "model", "cheap"), shop.propose(api, agent)
 
     def can_accept(after_check):
@@ -139,11 +180,17 @@ def test_a_model_change_needs_a_clean_check_of_exactly_the_resulting_draft(api, 
     unchecked, checked = can_accept(False), can_accept(True)
     api.do("suggestionDismiss", id=text)
     outdated = can_accept(False)
-    model_server.script = lambda body: "No idea." if body["model"] == "other" else shop.agent_reply(body)
+    model_server.script = lambda body: (
+        "No idea." if body["model"] == "other" else shop.agent_reply(body)
+    )
     regressed = can_accept(True)
 
     assert (unchecked, checked, outdated, regressed) == (False, True, False, False)
     assert "regressions" in api.refusal("suggestionAccept", id=model)["message"]
-    costs = api.node(model, "Suggestion", "change { ... on ModelChange { costPerRun { beforeUsd afterUsd rough } } }")
+    costs = api.node(
+        model,
+        "Suggestion",
+        "change { ... on ModelChange { costPerRun { beforeUsd afterUsd rough } } }",
+    )
     before, after, rough = costs["change"]["costPerRun"].values()
     assert (float(before), rough) == (pytest.approx(2 * float(after), rel=0.01), False)
