@@ -85,7 +85,7 @@ def estimate_request(tx: Tx, wish: Wish, held_out: Selection | None = None) -> O
     whole = survey(tx, wish)
     if wish.kind is RequestKind.IMPROVE and not whole.has_lessons:
         raise invalid(
-            f"There is nothing to learn from: in the last 30 days no answer of '{whole.agent.name}' "
+            "There is nothing to learn from: in the last 30 days no answer of this agent "
             "was rated down or failed, and no training question fails."
         )
     if whole.dataset and whole.to_ask:

@@ -55,7 +55,7 @@ def test_accepting_creates_a_private_skill_that_undo_keeps_and_accepting_reuses(
 def test_a_check_offers_the_skill_to_the_candidate_and_stores_none(api, model_server, agent):
     propose(api, agent)
 
-    api.do("suggestionsCheck", agent=agent, confirmedUsd="5")
+    api.do("suggestionsCheck", agent=agent, confirmedUsd="100")
     api.work()
 
     offered = ["How to refund." in json.dumps(body) for body in model_server.requests]
@@ -81,7 +81,7 @@ def test_with_fewer_than_three_answers_it_is_an_idea_that_a_person_words(api, ag
 
 def test_without_the_right_to_create_it_says_why_it_cannot_be_accepted(api, agent):
     operator = api.as_role("operator")
-    api.do("grantSet", resource=agent, member=operator.caller.member_id, level="EDIT")
+    api.do("resourceGrantSet", id=agent, member=operator.caller.member_id, level="EDIT")
 
     blocked = operator.node(propose(api, agent), "Suggestion", "acceptBlocked { message }")
 

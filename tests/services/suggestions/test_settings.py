@@ -120,7 +120,7 @@ def test_more_mcp_tools_bring_an_approval_that_undo_keeps(api, agent):
 
 def test_only_who_could_bind_it_by_hand_accepts_it(api, agent):
     member = api.as_role("member")
-    api.do("grantSet", resource=agent, member=member.caller.member_id, level="EDIT")
+    api.do("resourceGrantSet", id=agent, member=member.caller.member_id, level="EDIT")
     suggestion = propose(api, agent, "mcp_servers.tools", ["read", "delete"], "crm")
 
     assert member.node(suggestion, "Suggestion", "acceptBlocked { code }") == {
