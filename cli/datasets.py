@@ -13,7 +13,7 @@ from models.datasets import Case, CaseRevision, Dataset
 from rules.errors import conflict, not_found
 from rules.money import dollars
 from rules.progress import WorkStatus
-from services.access.policy import find_named, named
+from services.access.policy import named
 from services.datasets import writing
 from services.datasets.queries import each_case
 from services.datasets.writing_plan import Wish, WritingPlan, plan_first_set
@@ -26,10 +26,8 @@ def generate(agent_name: str, name: str | None, wish: Wish, yes: bool) -> dict[s
     with session.reading() as tx:
         agent = named(tx, Agent, agent_name)
         name = name or writing.first_set_name(agent)
-        dataset = find_named(tx, Dataset, name)
+        dataset = writing.empty_dataset(tx, name, agent.id)
         unfinished = writing.unfinished_writing(tx, dataset.id) if dataset else None
-    if dataset and not (unfinished and unfinished.agent_id == agent.id):
-        raise conflict(f"There is a dataset '{name}' already. Choose another name with --name.")
     writing_id = _resume(unfinished, yes) if unfinished else _start(agent, name, wish, yes)
     work_off(lambda tx: Step("Writing cases", 0, 0, _cost(tx, writing_id)))
     with session.reading() as tx:

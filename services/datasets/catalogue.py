@@ -109,7 +109,8 @@ def _only_dataset(tx: Tx, agent: Agent) -> Dataset:
     if not found:
         raise Refusal(
             ErrorCode.TOO_FEW_QUESTIONS,
-            f"The agent '{agent.name}' has no dataset. Add one with at least ten questions.",
+            f"The agent '{agent.name}' has no dataset. Add one with at least ten questions, or let "
+            f"`redraft dataset generate {agent.name}` write one from its conversations.",
         )
     if len(found) > 1:
         names = ", ".join(dataset.name for dataset in found)

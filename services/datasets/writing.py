@@ -15,7 +15,7 @@ from rules.errors import conflict, not_found
 from rules.permissions import Permission, Visibility
 from rules.progress import WorkStatus
 from services.access.audit import audit
-from services.access.policy import permitted_ids, require
+from services.access.policy import find_named, permitted_ids, require
 from services.datasets.catalogue import agent_of, create_dataset
 from services.datasets.writing_plan import (
     FIRST_SET,
@@ -44,8 +44,6 @@ class WritingEnded:
 
 def start_writing(tx: Tx, dataset_id: str, wish: Wish, confirmed: int) -> CaseWriting:
     """Draft cases that wait for a person. It never costs more than was confirmed."""
-    if unfinished_writing(tx, dataset_id):
-        raise conflict("This dataset has unfinished question writing. Resume it, or cancel it.")
     return _start(tx, dataset_id, plan_writing(tx, dataset_id, wish), confirmed, at_once=False)
 
 
@@ -57,9 +55,21 @@ def start_first_set(
     It is private, because it holds conversations that no person has looked through.
     """
     plan = plan_first_set(tx, agent_id, wish)
-    dataset = create_dataset(tx, name or first_set_name(plan.agent), agent_id, DatasetSettings())
-    dataset.visibility = Visibility.PRIVATE
+    name = name or first_set_name(plan.agent)
+    if (dataset := empty_dataset(tx, name, agent_id)) is None:
+        dataset = create_dataset(tx, name, agent_id, DatasetSettings())
+        dataset.visibility = Visibility.PRIVATE
     return _start(tx, dataset.id, plan, confirmed, at_once=True)
+
+
+def empty_dataset(tx: Tx, name: str, agent_id: str) -> Dataset | None:
+    """The agent's dataset of this name, if it has no cases yet, as after a cancelled first set."""
+    found = find_named(tx, Dataset, name)
+    if found is None:
+        return None
+    if found.agent_id != agent_id or found.version:
+        raise conflict(f"There is a dataset '{name}' already. Choose another name.")
+    return require(tx, Dataset, found.id, Permission.EDIT)
 
 
 def first_set_name(agent: Agent) -> str:
@@ -148,6 +158,8 @@ def _readable(tx: Tx) -> SelectOfScalar[CaseWriting]:
 def _start(
     tx: Tx, dataset_id: str, plan: WritingPlan, confirmed: int, at_once: bool
 ) -> CaseWriting:
+    if unfinished_writing(tx, dataset_id):
+        raise conflict("This dataset has unfinished question writing. Resume it, or cancel it.")
     caps.require_confirmed(plan.price, confirmed)
     writing = CaseWriting(
         organisation_id=tx.organisation_id,

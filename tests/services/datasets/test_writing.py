@@ -214,3 +214,11 @@ def test_drafts_are_hidden_from_those_who_may_not_read_conversations(api, opened
     assert drafts(member, opened.dataset) == []
     assert member.refusal("caseWritingCancel", id=writing)["code"] == "NOT_FOUND"
     assert member.refusal("datasetGenerate", agent=opened.agent, confirmedUsd="9")["code"] == "FORBIDDEN"
+
+
+def test_a_cancelled_first_set_can_be_written_anew_and_a_finished_one_is_kept(api, opened):
+    arguments = {"agent": opened.agent, "confirmedUsd": "9"}
+    api.do("caseWritingCancel", id=api.do("datasetGenerate", "writing { id }", **arguments)["id"])
+
+    assert generate(api, opened.agent)["written"] == 3
+    assert api.refusal("datasetGenerate", **arguments)["code"] == "CONFLICT"
