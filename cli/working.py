@@ -17,6 +17,8 @@ from rich.progress import (
 
 from cli import session
 from cli.output import err
+from jobs.children.pool import Pool
+from services.evals.job import answering
 from rules.money import dollars
 from services.app import work_off_own_jobs
 from services.work.transaction import Tx
@@ -32,10 +34,16 @@ class Step:
     cost: int
 
 
-def work_off(look: Callable[[Tx], Step]) -> None:
-    """`look` tells how far the work is."""
+def work_off(look: Callable[[Tx], Step], in_children: bool = False) -> None:
+    """`look` tells how far the work is. With `in_children`, a pool answers eval cases."""
     sys.setswitchinterval(0.0005)  # or a busy event loop starves the thread that stores results
-    asyncio.run(_work_off(look))
+    asyncio.run(_with_pool(look) if in_children else _work_off(look))
+
+
+async def _with_pool(look: Callable[[Tx], Step]) -> None:
+    async with Pool() as pool:
+        answering.set(pool)
+        await _work_off(look)
 
 
 async def _work_off(look: Callable[[Tx], Step]) -> None:

@@ -75,7 +75,8 @@ class Side(SQLModel, table=True):
     eval_run_id: str = reference("eval_run", primary_key=True)
     number: int = Field(primary_key=True)
     name: str = text()
-    candidate: Candidate = value(Candidate)
+    candidate: Candidate | None = value(Candidate, default=None)
+    """None if the dataset's knowledge base answers."""
     fingerprint: str = Field(index=True)
     """Covers the candidate and the model behind its profile."""
     summary: SideSummary | None = value(SideSummary, default=None)

@@ -39,6 +39,8 @@ class Comparison(Tally):
     p_value: float
     """One-sided, in the direction that the cases lean; 0.5 if they lean neither way."""
     by_tag: tuple[TagResult, ...]
+    regressed: tuple[str, ...] = ()
+    """The cases with a confirmed regression."""
     broken_must_pass: tuple[str, ...]
     """The must-pass cases with a confirmed regression."""
     noise_regressions: float

@@ -100,3 +100,12 @@ def retrieval_summary(graded: Iterable[dict[str, float | None]]) -> RetrievalSum
 def retrieval_values(scores: Sequence[Score]) -> dict[str, float | None]:
     names = ("hit", "recall", "rank")
     return {score.name: score.value for score in scores if score.name in names and not score.judged}
+
+
+def pooled(summaries: Sequence[RetrievalSummary]) -> RetrievalSummary | None:
+    if not summaries:
+        return None
+    weights = [each.cases for each in summaries]
+    names = ("hit_rate", "recall", "mean_reciprocal_rank")
+    means = {name: fmean([getattr(each, name) for each in summaries], weights) for name in names}
+    return RetrievalSummary(cases=sum(weights), **means)

@@ -58,6 +58,7 @@ def compare(
         verdict=verdict,
         p_value=mid_p(Counter(lean * difference for difference in differences)),
         by_tag=_by_tag(pairs, readings),
+        regressed=tuple(p.case for p in pairs if outcome(p) is Outcome.CONFIRMED_REGRESSION),
         broken_must_pass=_broken_must_pass(pairs, differences),
         noise_regressions=_noise_regressions(pairs),
         more_questions=_more_questions(differences) if verdict is Verdict.NO_DIFFERENCE else None,

@@ -50,6 +50,7 @@ class Comparison(Tally, View[comparison.Comparison]):
     summary: str = field("The result in one sentence.")
     p_value: float = field("The one-sided mid-p of the sign-flip test.")
     by_tag: list[TagComparison] = field("The same counts for each tag.")
+    regressed: list[str] = field("The keys of the cases with a confirmed regression.")
     broken_must_pass: list[str] = field("The keys of must-pass cases with a confirmed regression.")
     noise_regressions: float = field("How many confirmed regressions noise alone would cause.")
     more_questions: int | None = field("Roughly how many more would settle a `NO_DIFFERENCE`.")

@@ -1,18 +1,18 @@
 """The verdict of an eval run, with what stands beside it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from cli.output import count, json_usd, out
+from cli.output import count, finish, json_usd, out
+from cli.views.reports import isolation_note
 from models.datasets import CaseRevision
 from models.evals import EvalRun, Side
 from rules.comparison import Comparison, Verdict
 from rules.money import dollars
-from rules.pairs import Outcome
 from rules.rates import Rate
-from services.datasets.queries import revisions_by_id
-from services.evals.queries import list_results, require_eval_run, sides_by_run
-from services.work.transaction import Tx, chunks
+from services.evals.queries import regressions_of, require_eval_run, sides_of
+from services.work.transaction import Tx
 
 _COLOURS = {Verdict.BETTER: "green", Verdict.WORSE: "red", Verdict.INVALID: "red"}
 
@@ -22,18 +22,59 @@ class Compared:
     run: EvalRun
     comparison: Comparison
     sides: list[Side]
+    """The baseline and one candidate."""
     regressions: list[CaseRevision]
+
+
+def comparisons_in(tx: Tx, run: EvalRun) -> list[Compared]:
+    baseline, *others = sides_of(tx, run)
+    return [
+        Compared(run, side.comparison, [baseline, side], regressions_of(tx, side))
+        for side in others
+        if side.comparison
+    ]
 
 
 def compared_in(tx: Tx, eval_run_id: str) -> Compared | None:
     run = require_eval_run(tx, eval_run_id)
-    if run.comparison is None:
-        return None
-    broken = (
-        each.revision_id for each in list_results(tx, run.id, Outcome.CONFIRMED_REGRESSION).all(tx)
-    )
-    regressions = [case for ids in chunks(broken) for case in revisions_by_id(tx, ids).values()]
-    return Compared(run, run.comparison, sides_by_run(tx, [run.id])[run.id], regressions)
+    return comparisons_in(tx, run)[0] if run.comparison else None
+
+
+def exit_code(compared: list[Compared]) -> int:
+    """Harm that was seen counts before what stayed undecided."""
+    results = [each.comparison for each in compared]
+    verdicts = {result.verdict for result in results}
+    if Verdict.INVALID in verdicts:
+        return 2
+    if verdicts & {Verdict.WORSE, Verdict.MIXED} or any(r.broken_must_pass for r in results):
+        return 1
+    return 2 if Verdict.INCONCLUSIVE in verdicts else 0
+
+
+def print_comparisons(compared: list[Compared], cost: int, as_json: bool) -> None:
+    def show() -> None:
+        for each in compared:
+            show_comparison(each)
+        out.say(f"It cost {dollars(cost)}.")
+        if compared[0].run.has_gaps:
+            out.say("The same command with --resume asks the incomplete tries again.")
+
+    described = [describe_comparison(each) for each in compared]
+    several = {"comparisons": described} if len(described) > 1 else {}
+    finish(as_json, {"comparison": described[0], **several, "cost_usd": json_usd(cost)}, show)
+
+
+def print_stability(run: EvalRun, cost: int, as_json: bool) -> None:
+    result = run.stability
+    assert result, "a stability run that has ended has its result"
+
+    def show() -> None:
+        out.say(result.summary, f" It cost {dollars(cost)}.")
+        for key in result.unsteady:
+            out.say(("  ± ", "yellow"), " ".join(key.split()))
+
+    figures = dict(result) | {"grades_changed": result.grades_changed, "summary": result.summary}
+    finish(as_json, {"eval_run": run.id, "stability": figures, "cost_usd": json_usd(cost)}, show)
 
 
 def describe_comparison(compared: Compared) -> dict[str, Any]:
@@ -61,45 +102,56 @@ def show_comparison(compared: Compared) -> None:
     width = max(len(side.name) for side in compared.sides)
     for side in compared.sides:
         _show_side(side, width)
-    if change := result.change:
-        low, value, high = (round(100 * x) for x in (change.low, change.value, change.high))
-        out.say(
-            f"  Change: {value:+} points (95% interval {low:+} to {high:+}), "
-            f"p = {result.p_value:.2g}"
-        )
+    if result.change:
+        out.say(f"  {change_text(result)}")
+    for name, note in notes_on(compared):
+        out.say((f"  {name}: {note}", "dim"))
     _show_breakdown(compared)
     if compared.regressions:
-        noise = f"noise alone would cause about {result.noise_regressions:.1f}"
-        out.say((f"  {count(len(compared.regressions), 'confirmed regression')}; {noise}:", "red"))
+        out.say((f"  {regressions_text(compared)}:", "red"))
     for case in compared.regressions:
         out.say(("    ✗ ", "red"), " ".join(case.content.input.split()))
 
 
+def change_text(result: Comparison) -> str:
+    if (change := result.change) is None:
+        return ""
+    low, value, high = (round(100 * x) for x in (change.low, change.value, change.high))
+    return f"Change: {value:+} points (95% interval {low:+} to {high:+}), p = {result.p_value:.2g}"
+
+
+def regressions_text(compared: Compared) -> str:
+    noise = f"noise alone would cause about {compared.comparison.noise_regressions:.1f}"
+    return f"{count(len(compared.regressions), 'confirmed regression')}; {noise}"
+
+
+def notes_on(compared: Compared) -> Iterator[tuple[str, str]]:
+    for side in compared.sides:
+        if (summary := side.summary) and summary.reused:
+            yield side.name, f"{count(summary.reused, 'answer')} reused from an earlier run"
+        if summary and summary.intended_calls:
+            yield side.name, isolation_note(summary.intended_calls, summary.unrecorded_calls)
+
+
+def breakdown(compared: Compared) -> list[tuple[str, Rate, Rate]]:
+    """Both sides' rates for each tag, and for each check if there are several."""
+    rows = [(f"tag {tag.tag}", tag.baseline, tag.candidate) for tag in compared.comparison.by_tag]
+    before, after = (side.summary.by_criterion if side.summary else {} for side in compared.sides)
+    if len(names := before | after) > 1:
+        rows += [(f"check {n}", Rate(*before.get(n, ())), Rate(*after.get(n, ()))) for n in names]
+    return rows
+
+
 def _show_side(side: Side, width: int) -> None:
     if summary := side.summary:
-        latency = (
-            ""
-            if summary.median_latency_ms is None
-            else f", median {summary.median_latency_ms:,} ms"
-        )
-        out.say(
-            f"  {side.name:{width}}  {summary.rate.text}",
-            (f"  {dollars(summary.cost)}{latency}", "dim"),
-        )
+        median = summary.median_latency_ms
+        latency = "" if median is None else f", median {median:,} ms"
+        figures = f"  {dollars(summary.cost)}{latency}"
+        out.say(f"  {side.name:{width}}  {summary.rate.text}", (figures, "dim"))
 
 
 def _show_breakdown(compared: Compared) -> None:
-    rows = [
-        (f"tag {each.tag}", each.baseline, each.candidate) for each in compared.comparison.by_tag
-    ]
-    before, after = (
-        side.summary.by_criterion if side.summary else {} for side in compared.sides[:2]
-    )
-    if len(before) > 1:
-        rows += [
-            (f"check {name}", Rate(*before[name]), Rate(*after.get(name, (0, 0))))
-            for name in before
-        ]
+    rows = breakdown(compared)
     width = max((len(name) for name, _, _ in rows), default=0)
     for name, old, new in rows:
         out.say((f"    {name:{width}}  {old.passed}/{old.total} → {new.passed}/{new.total}", "dim"))

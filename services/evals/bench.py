@@ -1,8 +1,13 @@
 """Everything that the tries of one eval run share."""
 
+import contextlib
 from dataclasses import dataclass
 
 from llm.helpers import judge
+from llm.call import client_for
+from llm.messages import ProviderError
+from models.datasets import Dataset
+from services.evals.retrieval import Searcher, searcher_for
 from models.evals import EvalRun
 from rules.cases import CaseContent
 from rules.errors import conflict
@@ -15,17 +20,30 @@ from services.spending.profiles import Model, load_model
 from services.work.transaction import Tx
 
 
+Respondent = runner.Prepared | Searcher
+
+
 @dataclass(frozen=True, slots=True)
 class Bench:
     run: EvalRun
-    sides: list[runner.Prepared]
+    sides: list[Respondent]
     judge: Model | None
     grader: str | None
 
     async def ask(self, side: int, case: CaseContent, gateway: Gateway) -> runner.Answered:
-        return await runner.answer(
-            self.sides[side], case, gateway, runner.Isolation(case.recording)
-        )
+        respondent = self.sides[side]
+        if isinstance(respondent, Searcher):
+            return await respondent.answer(case, gateway)
+        return await runner.answer(respondent, case, gateway, runner.Isolation(case.recording))
+
+    async def warm(self) -> None:
+        """Load libraries and local models now, so that no case's time includes that."""
+        for side in self.sides:
+            if isinstance(side, Searcher):
+                await side.warm()
+            elif side.candidate.spec.endpoint is None:
+                with contextlib.suppress(ProviderError):  # The first call will report it.
+                    await client_for(side.model.connection)
 
 
 def load_bench(tx: Tx, eval_run_id: str, answering: bool = True) -> Bench:
@@ -43,8 +61,12 @@ def load_bench(tx: Tx, eval_run_id: str, answering: bool = True) -> Bench:
     return Bench(run, prepared, model, grader_of(model, run.grading))
 
 
-def respondents(tx: Tx, run: EvalRun) -> list[runner.Prepared]:
-    return [runner.prepare(tx, side.candidate) for side in sides_of(tx, run)]
+def respondents(tx: Tx, run: EvalRun) -> list[Respondent]:
+    dataset = tx.db.get_one(Dataset, run.dataset_id)
+    return [
+        runner.prepare(tx, side.candidate) if side.candidate else searcher_for(tx, dataset)
+        for side in sides_of(tx, run)
+    ]
 
 
 def judge_of(tx: Tx, grading: Grading) -> Model | None:

@@ -24,18 +24,24 @@ STOPPED_EARLY = "It stopped at the first case that did not pass."
 DoCase = Callable[[Bench, Gateway, Task], Awaitable[None]]
 
 
-async def _answer_here(bench: Bench, gateway: Gateway, task: Task) -> None:
-    try:
-        async with asyncio.timeout(bench.run.options.timeout) as limit:
-            await answer_case(bench, gateway, task)
-    except TimeoutError:
-        if not limit.expired():
-            raise
-        time_out(bench, gateway.meter, task)
+class Answerer:
+    """Answers cases in this process. A pool does it in child processes, and counts them."""
+
+    started = most_running = 0
+
+    async def answer(self, bench: Bench, gateway: Gateway, task: Task) -> None:
+        try:
+            async with asyncio.timeout(bench.run.options.timeout) as limit:
+                await answer_case(bench, gateway, task)
+        except TimeoutError:
+            if not limit.expired():
+                raise
+            time_out(bench, gateway.meter, task)
 
 
-answering: ContextVar[DoCase] = ContextVar("answering", default=_answer_here)
-"""A command sets this to have cases answered in child processes."""
+_HERE = Answerer()
+answering: ContextVar[Answerer] = ContextVar("answering", default=_HERE)
+"""A command sets this to its pool."""
 
 
 class _Feed:
@@ -61,7 +67,9 @@ class _Feed:
 
 async def run_eval(work: Work) -> None:
     bench = await work.write(loading.begin, work.subject_id)
-    feed, answer = _Feed(work, bench.run), answering.get()
+    if answering.get() is _HERE:
+        await bench.warm()
+    feed, answer = _Feed(work, bench.run), answering.get().answer
 
     async def answer_and_watch(bench: Bench, gateway: Gateway, task: Task) -> None:
         earlier = dict(task.tries)

@@ -45,14 +45,6 @@ def start(
     tx: Tx, plan: Plan, parent_id: str | None = None, options: RunOptions = _USUAL
 ) -> EvalRun:
     """With `parent_id`, it spends that work's budget."""
-    run = create(tx, plan, parent_id, options)
-    run.budget_id = parent_id or run.id
-    outbox.enqueue(tx, JOB, run.id)
-    return run
-
-
-def create(tx: Tx, plan: Plan, parent_id: str | None, options: RunOptions) -> EvalRun:
-    """Store a run with a budget of its own. It waits until `resume` is called."""
     run = EvalRun(
         organisation_id=tx.organisation_id,
         agent_id=plan.dataset.agent_id,
@@ -66,8 +58,9 @@ def create(tx: Tx, plan: Plan, parent_id: str | None, options: RunOptions) -> Ev
         case_count=plan.asked,
         side_count=len(plan.sides),
     )
-    run.budget_id = run.id
+    run.budget_id = parent_id or run.id
     _store_plan(tx, tx.add(run), plan)
+    outbox.enqueue(tx, JOB, run.id)
     tell(tx, run, run.status)
     return run
 

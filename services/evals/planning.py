@@ -5,14 +5,17 @@ from dataclasses import dataclass
 
 from models.agents import Agent
 from models.datasets import CaseRevision, Dataset
-from models.evals import EvalKind, Exclusion
+from models.evals import EvalKind, EvalRun, Exclusion
+from rules.progress import WorkStatus
+from services.evals.queries import list_eval_runs, sides_of
+from services.evals.retrieval import searcher_for
 from models.spending import Purpose
 from rules.errors import invalid
 from rules.grading import with_checks
 from rules.money import Price
 from rules.permissions import Permission
 from rules.results import Grading
-from rules.spec import Candidate
+from rules.spec import Candidate, Spec
 from services.access.policy import require
 from services.agents.versions import draft_name, latest_version, spec_at
 from services.datasets.queries import each_case
@@ -31,7 +34,8 @@ Selection = Iterable[tuple[CaseRevision, Exclusion | None]]
 @dataclass(frozen=True, slots=True)
 class SidePlan:
     name: str
-    candidate: Candidate
+    candidate: Candidate | None
+    """None for a knowledge base."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +62,7 @@ class Plan:
     @property
     def model_names(self) -> set[str]:
         judges = {self.grading.judge_model} if self.grading.judge_model else set()
-        return judges | {side.candidate.spec.model for side in self.sides}
+        return judges | {side.candidate.spec.model for side in self.sides if side.candidate}
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,9 +82,12 @@ def plan_ordinary(tx: Tx, dataset_id: str, wish: Wish, cases: Selection | None =
     if wish.compare + bool(wish.models) + wish.stability > 1:
         raise invalid("A run compares with a version, or compares models, or measures stability.")
     dataset = require(tx, Dataset, dataset_id, Permission.VIEW, Permission.RUN)
-    agent = require(tx, Agent, dataset.agent_id or "", Permission.VIEW, Permission.RUN)
-    kind = EvalKind.STABILITY if wish.stability else EvalKind.ORDINARY
-    planned = plan(tx, agent, dataset, kind, _sides(tx, agent, wish), cases, fresh=wish.fresh)
+    if dataset.agent_id is None:
+        planned = _plan_retrieval(tx, dataset, wish, cases)
+    else:
+        agent = require(tx, Agent, dataset.agent_id, Permission.VIEW, Permission.RUN)
+        kind = EvalKind.STABILITY if wish.stability else EvalKind.ORDINARY
+        planned = plan(tx, agent, dataset, kind, _sides(tx, agent, wish), cases, fresh=wish.fresh)
     if cases is None and not planned.asked:
         raise invalid(f"The dataset '{dataset.name}' has no cases.")
     return planned
@@ -103,12 +110,10 @@ def plan(
     The baseline is the first side. Without `cases`, it asks all of the dataset's version.
     """
     version = dataset.version if dataset_version is None else dataset_version
-    grading = grading or grading_of(dataset, sides[0].candidate.spec.model)
-    prepared = [prepare(tx, side.candidate) for side in sides]
+    prepared = [prepare(tx, side.candidate) for side in sides if side.candidate]
+    grading = grading or grading_of(dataset, prepared[0].candidate.spec.model)
     pricing = Pricing(prepared, judge_of(tx, grading), grading, usual_answer(tx, agent.id))
     sources = {} if fresh else _sources(tx, dataset, prepared, pricing)
-    if cases is None:
-        cases = ((revision, None) for _, revision in each_case(tx, dataset, version=version))
     return _assemble(tx, dataset, version, kind, sides, pricing, cases, sources)
 
 
@@ -132,6 +137,31 @@ def side_fingerprint(prepared: Prepared) -> str:
     return prepared.fingerprint
 
 
+def matches_plan(tx: Tx, run: EvalRun, plan: Plan) -> bool:
+    """Whether resuming the run gives the result that starting this plan would."""
+    asked = (run.kind, run.dataset_id, run.dataset_version, run.grading, run.case_count)
+    return (
+        run.status is not WorkStatus.CANCELLED
+        and asked == (plan.kind, plan.dataset.id, plan.dataset_version, plan.grading, plan.asked)
+        and [side.fingerprint for side in sides_of(tx, run)] == plan.fingerprints
+    )
+
+
+def find_earlier(tx: Tx, plan: Plan) -> EvalRun | None:
+    """The latest run of its own that does what this plan would."""
+    recent = list_eval_runs(tx, dataset_id=plan.dataset.id).page(tx).items
+    return next((r for r in recent if not r.parent_id and matches_plan(tx, r, plan)), None)
+
+
+def _plan_retrieval(tx: Tx, dataset: Dataset, wish: Wish, cases: Selection | None) -> Plan:
+    if wish != Wish(fresh=wish.fresh):
+        raise invalid("A knowledge base has no versions or models to choose: its cases run once.")
+    searcher = searcher_for(tx, dataset)
+    pricing = Pricing([searcher], None, Grading(checks=dataset.settings.checks, judge_model=None), 0)
+    sides = [SidePlan(searcher.name, None)]
+    return _assemble(tx, dataset, dataset.version, EvalKind.ORDINARY, sides, pricing, cases, {})
+
+
 def _assemble(
     tx: Tx,
     dataset: Dataset,
@@ -139,9 +169,11 @@ def _assemble(
     kind: EvalKind,
     sides: list[SidePlan],
     pricing: Pricing,
-    cases: Selection,
+    cases: Selection | None,
     sources: dict[reuse.Source, set[str]],
 ) -> Plan:
+    if cases is None:
+        cases = ((revision, None) for _, revision in each_case(tx, dataset, version=version))
     if sources:
         cases = list(cases)
     wanted = {revision.id for revision, left_out in cases if not left_out} if sources else set()
@@ -182,7 +214,7 @@ def _sources(
 def _sides(tx: Tx, agent: Agent, wish: Wish) -> list[SidePlan]:
     own = version_side(tx, agent, wish.version)
     if wish.models:
-        return _on_models(own, wish.models)
+        return _on_models(own.name, spec_at(tx, agent.id, wish.version), wish.models)
     if not wish.compare:
         return [own]
     latest = latest_version(tx, agent)
@@ -193,13 +225,12 @@ def _sides(tx: Tx, agent: Agent, wish: Wish) -> list[SidePlan]:
     return [version_side(tx, agent, latest.number), named]
 
 
-def _on_models(own: SidePlan, models: Sequence[str]) -> list[SidePlan]:
-    spec = own.candidate.spec
+def _on_models(side: str, spec: Spec, models: Sequence[str]) -> list[SidePlan]:
     names = list(dict.fromkeys((spec.model, *models)))
     if not 2 <= len(names) <= MAX_MODELS:
         raise invalid(f"Name 1 to {MAX_MODELS - 1} models other than '{spec.model}'.", "models")
     return [
-        SidePlan(f"{own.name} on {name}", Candidate(spec=spec.model_copy(update={"model": name})))
+        SidePlan(f"{side} on {name}", Candidate(spec=spec.model_copy(update={"model": name})))
         for name in names
     ]
 

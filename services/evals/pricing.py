@@ -1,5 +1,6 @@
 """What the tries that a run lacks would cost."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlmodel import col, select
@@ -12,6 +13,8 @@ from rules.conversation import RunSource
 from rules.money import Price
 from rules.pairs import CONFIRMING_TRIES
 from rules.results import Grading
+from services.evals.bench import Respondent
+from services.evals.retrieval import Searcher
 from services.runs import runner
 from services.spending.caps import Account, rooms
 from services.spending.gateway import Unpriced, price_of
@@ -24,7 +27,7 @@ ASSUMED_SHARE_ASKED_AGAIN = 0.25
 
 @dataclass(slots=True)
 class Pricing:
-    sides: list[runner.Prepared]
+    sides: Sequence[Respondent]
     judge: Model | None
     grading: Grading
     usual_answer: int
@@ -54,11 +57,11 @@ class Pricing:
         return Price(likely=round(self._likely), at_most=self._at_most)
 
     def _count(
-        self, case: CaseContent, side: runner.Prepared, likely: float, at_most: int, asks: bool
+        self, case: CaseContent, side: Respondent, likely: float, at_most: int, asks: bool
     ) -> None:
         try:
             prices = [self._answer(case, side)] if asks else []
-            if self.judge and judge.needs_judge(case):
+            if self.judge and not isinstance(side, Searcher) and judge.needs_judge(case):
                 prices.append(self._grade(case, side, self.judge))
         except Unpriced as unpriced:
             self.unpriced = unpriced
@@ -67,8 +70,10 @@ class Pricing:
             self._likely += price.likely * likely
             self._at_most += price.at_most * at_most
 
-    def _answer(self, case: CaseContent, side: runner.Prepared) -> Price:
-        return price_of(side.model, runner.workload(side, case, self.usual_answer))
+    def _answer(self, case: CaseContent, side: Respondent) -> Price:
+        if isinstance(side, Searcher):
+            return side.price(case)
+        return runner.price(side, case, self.usual_answer)
 
     def _grade(self, case: CaseContent, side: runner.Prepared, model: Model) -> Price:
         most = side.candidate.spec.model_settings.max_tokens

@@ -6,7 +6,8 @@ from sqlmodel import col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
 from models.agents import Agent
-from models.datasets import Dataset
+from models.datasets import Case, CaseRevision, Dataset
+from models.knowledge import KnowledgeBase
 from models.evals import COUNTED_STATUS, ITS_CASE, EvalCase, EvalRun, Side, Try
 from rules.errors import not_found
 from rules.pairs import Outcome
@@ -14,11 +15,11 @@ from rules.permissions import Permission
 from rules.scores import TryStatus
 from services.access.policy import permitted_ids, require
 from services.work.paging import Listing
-from services.work.transaction import Tx
+from services.work.transaction import Tx, chunks
 
 
 def eval_runs_by_id(tx: Tx, ids: list[str]) -> dict[str, EvalRun]:
-    return {run.id: run for run in tx.db.exec(_readable(tx).where(col(EvalRun.id).in_(ids)))}
+    return {run.id: run for run in tx.db.exec(readable_eval_runs(tx).where(col(EvalRun.id).in_(ids)))}
 
 
 def require_eval_run(tx: Tx, eval_run_id: str) -> EvalRun:
@@ -49,7 +50,7 @@ def sides_of(tx: Tx, run: EvalRun) -> list[Side]:
 def list_eval_runs(
     tx: Tx, agent_id: str | None = None, dataset_id: str | None = None
 ) -> Listing[EvalRun]:
-    query = _readable(tx)
+    query = readable_eval_runs(tx)
     if agent_id is not None:
         query = query.where(EvalRun.agent_id == agent_id)
     if dataset_id is not None:
@@ -91,13 +92,30 @@ def tries_by_case(tx: Tx, cases: list[tuple[str, int]]) -> dict[tuple[str, int],
     return {case: tries[case] for case in cases}
 
 
+def regressions_of(tx: Tx, side: Side) -> list[CaseRevision]:
+    """The cases with a confirmed regression, for a side of a run that the caller may read."""
+    query = select(CaseRevision).join(EvalCase).join(Case).order_by(col(EvalCase.position))
+    asked = query.where(EvalCase.eval_run_id == side.eval_run_id)
+    keys = chunks(side.comparison.regressed if side.comparison else ())
+    return [case for some in keys for case in tx.db.exec(asked.where(col(Case.key).in_(some)))]
+
+
+def eval_runs_by_parent(tx: Tx, ids: list[str]) -> dict[str, list[EvalRun]]:
+    query = readable_eval_runs(tx).where(col(EvalRun.parent_id).in_(ids)).order_by(col(EvalRun.id))
+    runs = tx.db.exec(query).all()
+    return {parent: [run for run in runs if run.parent_id == parent] for parent in ids}
+
+
+def readable_eval_runs(tx: Tx) -> SelectOfScalar[EvalRun]:
+    bases = col(Dataset.knowledge_base_id).in_(permitted_ids(tx, KnowledgeBase, Permission.VIEW))
+    agents = col(Dataset.agent_id).in_(permitted_ids(tx, Agent, Permission.VIEW))
+    datasets = permitted_ids(tx, Dataset, Permission.VIEW).where(agents | bases)
+    return select(EvalRun).where(col(EvalRun.dataset_id).in_(datasets))
+
+
 def _require_on_target(tx: Tx, run: EvalRun, permission: Permission) -> None:
     if run.agent_id:
         require(tx, Agent, run.agent_id, permission)
-
-
-def _readable(tx: Tx) -> SelectOfScalar[EvalRun]:
-    return select(EvalRun).where(
-        col(EvalRun.agent_id).in_(permitted_ids(tx, Agent, Permission.VIEW)),
-        col(EvalRun.dataset_id).in_(permitted_ids(tx, Dataset, Permission.VIEW)),
-    )
+    else:
+        base_id = tx.db.get_one(Dataset, run.dataset_id).knowledge_base_id
+        require(tx, KnowledgeBase, base_id or "", permission)

@@ -1,0 +1,1 @@
+"""The pool of child processes that `eval run --jobs` answers cases in."""

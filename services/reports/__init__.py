@@ -1,0 +1,1 @@
+"""Evaluations by selector, and their report files."""
