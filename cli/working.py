@@ -18,9 +18,9 @@ from rich.progress import (
 from cli import session
 from cli.output import err
 from jobs.children.pool import Pool
-from services.evals.job import answering
 from rules.money import dollars
 from services.app import work_off_own_jobs
+from services.evals.job import answering
 from services.work.transaction import Tx
 
 SECONDS_BETWEEN_LOOKS = 0.25

@@ -3,22 +3,21 @@
 import contextlib
 from dataclasses import dataclass
 
-from llm.helpers import judge
 from llm.call import client_for
+from llm.helpers import judge
 from llm.messages import ProviderError
 from models.datasets import Dataset
-from services.evals.retrieval import Searcher, searcher_for
 from models.evals import EvalRun
 from rules.cases import CaseContent
 from rules.errors import conflict
 from rules.results import Grading
 from rules.values import digest
 from services.evals.queries import require_may_run, sides_of
+from services.evals.retrieval import Searcher, searcher_for
 from services.runs import runner
 from services.spending.gateway import Gateway
 from services.spending.profiles import Model, load_model
 from services.work.transaction import Tx
-
 
 Respondent = runner.Prepared | Searcher
 

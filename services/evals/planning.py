@@ -6,14 +6,12 @@ from dataclasses import dataclass
 from models.agents import Agent
 from models.datasets import CaseRevision, Dataset
 from models.evals import EvalKind, EvalRun, Exclusion
-from rules.progress import WorkStatus
-from services.evals.queries import list_eval_runs, sides_of
-from services.evals.retrieval import searcher_for
 from models.spending import Purpose
 from rules.errors import invalid
 from rules.grading import with_checks
 from rules.money import Price
 from rules.permissions import Permission
+from rules.progress import WorkStatus
 from rules.results import Grading
 from rules.spec import Candidate, Spec
 from services.access.policy import require
@@ -22,6 +20,8 @@ from services.datasets.queries import each_case
 from services.evals import reuse
 from services.evals.bench import grader_of, judge_of
 from services.evals.pricing import Pricing, usual_answer
+from services.evals.queries import list_eval_runs, sides_of
+from services.evals.retrieval import searcher_for
 from services.runs.runner import Prepared, prepare
 from services.spending.caps import Account
 from services.work.transaction import Tx
@@ -157,7 +157,9 @@ def _plan_retrieval(tx: Tx, dataset: Dataset, wish: Wish, cases: Selection | Non
     if wish != Wish(fresh=wish.fresh):
         raise invalid("A knowledge base has no versions or models to choose: its cases run once.")
     searcher = searcher_for(tx, dataset)
-    pricing = Pricing([searcher], None, Grading(checks=dataset.settings.checks, judge_model=None), 0)
+    pricing = Pricing(
+        [searcher], None, Grading(checks=dataset.settings.checks, judge_model=None), 0
+    )
     sides = [SidePlan(searcher.name, None)]
     return _assemble(tx, dataset, dataset.version, EvalKind.ORDINARY, sides, pricing, cases, {})
 

@@ -7,8 +7,8 @@ from sqlmodel.sql.expression import SelectOfScalar
 
 from models.agents import Agent
 from models.datasets import Case, CaseRevision, Dataset
-from models.knowledge import KnowledgeBase
 from models.evals import COUNTED_STATUS, ITS_CASE, EvalCase, EvalRun, Side, Try
+from models.knowledge import KnowledgeBase
 from rules.errors import not_found
 from rules.pairs import Outcome
 from rules.permissions import Permission
@@ -19,7 +19,9 @@ from services.work.transaction import Tx, chunks
 
 
 def eval_runs_by_id(tx: Tx, ids: list[str]) -> dict[str, EvalRun]:
-    return {run.id: run for run in tx.db.exec(readable_eval_runs(tx).where(col(EvalRun.id).in_(ids)))}
+    return {
+        run.id: run for run in tx.db.exec(readable_eval_runs(tx).where(col(EvalRun.id).in_(ids)))
+    }
 
 
 def require_eval_run(tx: Tx, eval_run_id: str) -> EvalRun:

@@ -6,7 +6,10 @@ from services.work.areas import Wiring
 from services.work.execution import JobKind
 
 WIRING = Wiring(
-    hooks={lifecycle.EvalStatusChanged: [summary.summarise_if_cancelled, review.queue_regressions], summary.EvalRescored: [review.queue_regressions]},
+    hooks={
+        lifecycle.EvalStatusChanged: [summary.summarise_if_cancelled, review.queue_regressions],
+        summary.EvalRescored: [review.queue_regressions],
+    },
     jobs={
         lifecycle.JOB: JobKind(run_eval, lifecycle.halt),
         regrading.JOB: JobKind(run_regrading, regrading.halt),

@@ -97,7 +97,10 @@ def test_failing_fast_collects_what_is_running(api, model_server, redraft):
         api, model_server, 9, lambda b: "No" if "0" in question_of(b) else Say("OK", delay=1)
     )
     report = redraft.json(*RUN, "--concurrency", 2, "--fail-fast", expect=1)
-    assert ([case["status"] for case in report["cases"]], report["skipped"]) == (["FAIL", "PASS"], 7)
+    assert ([case["status"] for case in report["cases"]], report["skipped"]) == (
+        ["FAIL", "PASS"],
+        7,
+    )
 
 
 @pytest.mark.skipif(not Path("/proc/self/task").exists(), reason="it looks for children in /proc")

@@ -18,7 +18,9 @@ def open_numbered(api, server, count, script=lambda body: "OK", **columns):
 
 
 def start(api, dataset, confirmed="1000", **arguments):
-    started = api.do("evalRunStart", "evalRun { id }", dataset=dataset, confirmedUsd=confirmed, **arguments)
+    started = api.do(
+        "evalRunStart", "evalRun { id }", dataset=dataset, confirmedUsd=confirmed, **arguments
+    )
     return started["id"]
 
 

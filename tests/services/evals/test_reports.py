@@ -6,13 +6,17 @@ from tests.services.evals.running import open_numbered
 
 
 def evaluate(api, **arguments):
-    started = api.do("evaluationRun", "evaluation { id }", type="ANSWER", confirmedUsd="9", **arguments)
+    started = api.do(
+        "evaluationRun", "evaluation { id }", type="ANSWER", confirmedUsd="9", **arguments
+    )
     api.work()
     return started["id"]
 
 
 def listed(api):
-    return [n["id"] for n in api.query("{ reports(type: ANSWER) { nodes { id } } }")["reports"]["nodes"]]
+    return [
+        n["id"] for n in api.query("{ reports(type: ANSWER) { nodes { id } } }")["reports"]["nodes"]
+    ]
 
 
 def test_an_evaluation_covers_every_dataset_and_compares_with_another(api, model_server):
@@ -35,7 +39,9 @@ def test_cleanup_trims_a_scope_or_deletes_all(api, model_server):
     assert api.do("reportsCleanup", "deleted", mode="DELETE_ALL", type="ANSWER", scope="../..") == 0
     assert api.do("reportsCleanup", "deleted", mode="TRIM", type="ANSWER", scope="shop") == 1
     assert listed(api) == [newest, everything]
-    assert api.do("reportsCleanup", "deleted", mode="DELETE_ALL", type="ANSWER", allScopes=True) == 2
+    assert (
+        api.do("reportsCleanup", "deleted", mode="DELETE_ALL", type="ANSWER", allScopes=True) == 2
+    )
     files = api.store.settings.home.glob("reports/**/*.json")
     assert [file.name for file in files] == ["answer-last-run.json"]
 
@@ -43,7 +49,8 @@ def test_cleanup_trims_a_scope_or_deletes_all(api, model_server):
 def test_reports_need_the_knowledge_admin_role(api, model_server):
     open_numbered(api, model_server, 1)
     report, builder = evaluate(api), api.as_role("builder")
-    assert builder.node(report, "Evaluation", "id") is None
+    with pytest.raises(Refusal, match="not found"):
+        builder.node(report, "Evaluation", "id")
     assert builder.refusal("evaluationRun", confirmedUsd="9")["code"] == "FORBIDDEN"
     assert builder.refusal("reportsCleanup", mode="TRIM")["code"] == "FORBIDDEN"
     with pytest.raises(Refusal):

@@ -31,7 +31,9 @@ def ok_if_new(body):
 
 
 def test_a_differing_case_is_asked_three_times_on_both_sides(api, model_server):
-    opened = open_numbered(api, model_server, 6, lambda b: "OK" if number_of(b) > 3 else ok_if_new(b))
+    opened = open_numbered(
+        api, model_server, 6, lambda b: "OK" if number_of(b) > 3 else ok_if_new(b)
+    )
     redraft_instructions(api, opened.agent, "New")
     run = evaluate(api, opened.dataset, compare=True)
     assert (run["comparison"]["verdict"], run["comparison"]["confirmedFixes"]) == ("BETTER", 4)
@@ -53,7 +55,9 @@ def test_several_models_each_get_a_verdict(api, model_server):
     opened = open_numbered(api, model_server, 5, lambda b: "No" if b["model"] == "weak" else "OK")
     for name in ("weak", "equal"):
         profile = {"provider": "openai", "model": name, "baseUrl": model_server.url}
-        api.do("modelProfileSave", name=name, profile=profile | {"inputPrice": "1", "outputPrice": "1"})
+        api.do(
+            "modelProfileSave", name=name, profile=profile | {"inputPrice": "1", "outputPrice": "1"}
+        )
     _, *others = evaluate(api, opened.dataset, models=["weak", "equal"])["sides"]
     assert [side["comparison"]["verdict"] for side in others] == ["WORSE", "NO_DIFFERENCE"]
     assert Counter(body["model"] for body in model_server.requests)["equal"] == 5
@@ -130,7 +134,9 @@ def test_fixing_a_third_and_breaking_a_tenth_of_what_works_is_not_better(api, mo
         passes = (new and number < 15) if number < 45 else not (new and number < 47)
         return "OK" if passes else "No"
 
-    runs = [{"input": f"Chat {n}", "output": "Hi", "rating": "up" if n else "down"} for n in range(20)]
+    runs = [
+        {"input": f"Chat {n}", "output": "Hi", "rating": "up" if n else "down"} for n in range(20)
+    ]
     opened = open_numbered(api, model_server, 65, script)
     api.do("runsImport", agent=opened.agent, file={"name": "runs.jsonl", "text": shop.jsonl(runs)})
     with api.store.writing(api.caller) as tx:
@@ -144,11 +150,16 @@ def test_fixing_a_third_and_breaking_a_tenth_of_what_works_is_not_better(api, mo
 
 def test_fifty_runs_at_once_do_not_pass_a_nearly_spent_cap(api, model_server):
     opened = open_numbered(api, model_server, 4, lambda _: Say("OK", usage=(100, 100), delay=0.01))
-    api.do("agentBudgetSet", id=opened.agent, monthlyUsd="0.005")
+    api.do("budgetSet", agent=opened.agent, usd="0.005")
     runs = [start(api, opened.dataset) for _ in range(50)]
     api.work()
     spent = Decimal(api.node(opened.agent, "Agent", "budget { spentUsd }")["budget"]["spentUsd"])
-    assert Decimal("0.004") < spent == len(model_server.requests) * Decimal("0.0002") <= Decimal("0.005")
+    assert (
+        Decimal("0.004")
+        < spent
+        == len(model_server.requests) * Decimal("0.0002")
+        <= Decimal("0.005")
+    )
     assert "monthly budget" in str([api.node(run, "EvalRun", "reason") for run in runs])
 
 
@@ -158,7 +169,7 @@ def test_an_unpriced_model_runs_only_where_no_cap_applies(api, model_server):
     api.do("modelProfileSave", name="main", profile=profile)
     assert evaluate(api, opened.dataset, confirmed="0")["sides"][0]["rate"]["passed"] == 2
     waiting = start(api, opened.dataset)
-    api.do("agentBudgetSet", id=opened.agent, monthlyUsd="5")
+    api.do("budgetSet", agent=opened.agent, usd="5")
     assert "is not known" in finished(api, waiting)["reason"]
     refusal = api.refusal("evalRunStart", dataset=opened.dataset, confirmedUsd="1")
     assert "is not known" in refusal["message"]
