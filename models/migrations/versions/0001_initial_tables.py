@@ -322,6 +322,36 @@ def upgrade() -> None:
         ),
     )
     op.create_table(
+        "evaluation",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("type", sa.String(40), nullable=False),
+        sa.Column("scope", sa.String(), nullable=True),
+        sa.Column("genre", sa.String(), nullable=True),
+        sa.Column("case_key", sa.String(), nullable=True),
+        sa.Column("requested_by", sa.String(), nullable=False),
+        sa.Column("status", sa.String(40), nullable=False),
+        sa.Column("reason", sa.String(), nullable=True),
+        sa.Column("began_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("writes_report", sa.Boolean(), nullable=False),
+        sa.Column("has_report", sa.Boolean(), nullable=False),
+        sa.Column("totals", sa.JSON(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_evaluation_organisation_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["requested_by"], ["member.id"], name=op.f("fk_evaluation_requested_by")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_evaluation")),
+    )
+    op.create_index(
+        op.f("ix_evaluation_organisation_id_type_id"),
+        "evaluation",
+        ["organisation_id", "type", "id"],
+        unique=False,
+    )
+    op.create_table(
         "invitation",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("organisation_id", sa.String(), nullable=False),
@@ -961,7 +991,7 @@ def upgrade() -> None:
         sa.Column("eval_run_id", sa.String(), nullable=False),
         sa.Column("number", sa.Integer(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
-        sa.Column("candidate", sa.JSON(), nullable=False),
+        sa.Column("candidate", sa.JSON(), nullable=True),
         sa.Column("fingerprint", sa.String(), nullable=False),
         sa.Column("summary", sa.JSON(), nullable=True),
         sa.Column("comparison", sa.JSON(), nullable=True),
