@@ -28,6 +28,8 @@ class KnowledgeBase(Resource, table=True):
     embedded_batches: int = 0
     """Grows whenever vectors are stored."""
     embedding_problem: str | None = text(default=None)
+    applied: str | None = None
+    """The fingerprint of the description and settings that the project file last held."""
 
 
 class Document(Record, table=True):

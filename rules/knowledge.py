@@ -19,6 +19,15 @@ class DocumentFormat(StrEnum):
     PDF = "pdf"
 
 
+class EmbeddingState(StrEnum):
+    COMPLETE = "complete"
+    RUNNING = "running"
+    WAITING = "waiting"
+    """For a person to confirm the estimate."""
+    STOPPED = "stopped"
+    KEYWORDS_ONLY = "keywords_only"
+
+
 class SearchSettings(Value):
     embedding_model: Name | None = None
     """The name of a model profile. None means the local model."""

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from llm.call import _client as client_for
+from llm.call import client_for
 from llm.embeddings import Embedded, packed
 from llm.messages import Connection, Failure, ProviderError, Usage
 

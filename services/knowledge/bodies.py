@@ -8,6 +8,7 @@ from sqlmodel import col, delete, select
 from models.access import Grant
 from models.columns import now
 from models.knowledge import Body, BodyVersion, KnowledgeBase
+from rules.diff import DiffLine, line_diff
 from rules.errors import conflict, not_found
 from rules.permissions import Permission, Visibility
 from rules.spec import NamedText
@@ -31,6 +32,18 @@ def list_versions(tx: Tx, table: type[Body], resource_id: str) -> Listing[BodyVe
     seen = permitted_ids(tx, table, Permission.VIEW).where(table.id == resource_id)
     query = select(BodyVersion).where(col(BodyVersion.resource_id).in_(seen))
     return Listing(query, BodyVersion.number)
+
+
+def diff_versions(
+    tx: Tx, table: type[Body], resource_id: str, old: int, new: int
+) -> list[DiffLine]:
+    query = list_versions(tx, table, resource_id).query.where(
+        col(BodyVersion.number).in_((old, new))
+    )
+    bodies = {version.number: version.body for version in tx.db.exec(query)}
+    if missing := {old, new} - bodies.keys():
+        raise not_found(f"Version {min(missing)}")
+    return line_diff(bodies[old], bodies[new])
 
 
 def load(tx: Tx, table: type[B], names: Sequence[str]) -> list[B]:

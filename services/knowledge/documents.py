@@ -1,7 +1,6 @@
 """The documents of a knowledge base: storing, listing and deleting them."""
 
 from collections.abc import Collection, Sequence
-from typing import Any
 
 from sqlalchemy import ColumnElement, String, and_, cast, func, or_
 from sqlmodel import col, delete, select
@@ -58,7 +57,7 @@ def add_document(
     tx: Tx,
     base_id: str,
     upload: Upload,
-    metadata: dict[str, Any] | None = None,
+    metadata: object = None,
     readers: Sequence[str] | None = None,
     replace: bool = False,
 ) -> Document:
@@ -68,9 +67,9 @@ def add_document(
     earlier = tx.db.exec(select(Document).where(*same_name)).first()
     if earlier and not replace:
         raise conflict(f"'{base.name}' already has a document named '{upload.name}'.")
-    is_new = earlier is None or earlier.checksum != upload.checksum
-    document = store_document(tx, base, earlier, upload) if is_new or not earlier else earlier
-    if _describe(tx, document, metadata, readers) or is_new:
+    same = earlier if earlier and earlier.checksum == upload.checksum else None
+    document = same or store_document(tx, base, earlier, upload)
+    if _describe(tx, document, metadata, readers) or not same:
         indexing.changed(tx, base)
     return document
 
@@ -78,7 +77,7 @@ def add_document(
 def update_document(
     tx: Tx,
     document_id: str,
-    metadata: dict[str, Any] | None = None,
+    metadata: object = None,
     readers: Sequence[str] | None = None,
     open_to_all: bool = False,
 ) -> Document:
@@ -110,6 +109,7 @@ def store_document(
     )
     document.format, document.size, document.checksum = upload.format, upload.size, upload.checksum
     document.added_by, document.updated_at = tx.caller.member_id, now()
+    document.from_project = False
     tx.add(document)
     tx.upsert(DocumentText, [{"id": document.id, "body": upload.text}])
     _cut(tx, base, document, upload.text)
@@ -151,9 +151,7 @@ def _cut(tx: Tx, base: KnowledgeBase, document: Document, text: str) -> None:
         fulltext.add(tx.db.connection(), base.id, zip(ids, words, strict=True))
 
 
-def _describe(
-    tx: Tx, document: Document, metadata: dict[str, Any] | None, readers: Sequence[str] | None
-) -> bool:
+def _describe(tx: Tx, document: Document, metadata: object, readers: Sequence[str] | None) -> bool:
     before = document.labels, document.readers
     if metadata is not None:
         document.labels = Labelled.parse({"metadata": metadata}).metadata

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from llm import tokens
 from llm.embeddings import local, provider
 from rules.knowledge import SearchSettings
-from services.spending.gateway import Gateway
+from services.spending.gateway import Gateway, Unpriced
 from services.spending.profiles import Model, fingerprint_of, load_model, profile_named
 from services.work.transaction import Tx
 
@@ -55,6 +55,8 @@ def embedder_for(tx: Tx, settings: SearchSettings) -> Embedder | None:
     if settings.embedding_model is None:
         return Embedder(local.MODEL)
     model = load_model(tx, settings.embedding_model)
+    if not model.priced:
+        raise Unpriced(model)
     return Embedder(model.fingerprint, model)
 
 

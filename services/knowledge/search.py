@@ -50,7 +50,7 @@ async def search(
     searchable: Searchable,
     query: str,
     limit: int = 5,
-    filters: dict[str, Any] | None = None,
+    filters: object = None,
     extra_documents: Sequence[NamedText] = (),
     gateway: Gateway | None = None,
 ) -> Found:
