@@ -406,6 +406,7 @@ def upgrade() -> None:
         sa.Column("embedder", sa.String(), nullable=True),
         sa.Column("embedded_batches", sa.Integer(), nullable=False),
         sa.Column("embedding_problem", sa.String(), nullable=True),
+        sa.Column("applied", sa.String(), nullable=True),
         sa.ForeignKeyConstraint(
             ["organisation_id"], ["organisation.id"], name=op.f("fk_knowledge_base_organisation_id")
         ),
