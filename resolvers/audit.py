@@ -18,6 +18,6 @@ class Queries:
         filter: AuditFilterInput | None = None,
         first: int | None = None,
         after: str | None = None,
-    ) -> Connection[AuditEntry]:
+    ) -> Connection[AuditEntry] | None:
         only = AuditFilter(**given(filter) or {})
         return await connect(info, AuditEntry.of, lambda tx: list_audit(tx, only), first, after)

@@ -25,7 +25,7 @@ class Queries:
     @resolved("The open invitations, newest first. It needs `members:manage`.")
     async def invitations(
         self, info: Info, first: int | None = None, after: str | None = None
-    ) -> Connection[Invitation]:
+    ) -> Connection[Invitation] | None:
         return await connect(info, Invitation.of, list_invitations, first, after)
 
 

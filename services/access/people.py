@@ -74,9 +74,10 @@ def _replace_password(tx: Tx, password_hash: str, action: str) -> None:
     person = tx.db.get_one(Person, tx.db.get_one(Member, tx.caller.member_id).person_id)
     person.password_hash = password_hash
     tx.db.flush()
-    others = col(SignIn.id) != (tx.caller.sign_in_id or "")
-    for member in memberships(tx, person.id):
-        tx.db.exec(delete(SignIn).where(col(SignIn.member_id) == member.id, others))
-        tx.db.exec(delete(Link).where(col(Link.member_id) == member.id))
+    members = memberships(tx, person.id)
+    ids, others = [each.id for each in members], col(SignIn.id) != (tx.caller.sign_in_id or "")
+    tx.db.exec(delete(SignIn).where(col(SignIn.member_id).in_(ids), others))
+    tx.db.exec(delete(Link).where(col(Link.member_id).in_(ids)))
+    for member in members:
         access_changed(tx, member.organisation_id)
     audit(tx, action, tx.caller.member_id)

@@ -11,11 +11,14 @@ QUIET_SECONDS = 0.5
 
 def replay(live, actor, calls, patience=QUIET_SECONDS):
     """What each subscription delivers until the socket is quiet. `patience` is for the first."""
-    payloads = defaultdict(list)
+    payloads, ended = defaultdict(list), 0
     with connected(live, actor.key) as socket:
         for number, call in enumerate(calls):
             socket.subscribe(call.document, name=str(number), **json.loads(call.variables))
-        while message := _next(socket, QUIET_SECONDS if payloads else patience):
+        while ended < len(calls) and (
+            message := _next(socket, QUIET_SECONDS if payloads else patience)
+        ):
+            ended += message["type"] in ("error", "complete")
             if payload := message.get("payload"):
                 whole = {"errors": payload} if message["type"] == "error" else payload
                 payloads[message["id"]].append(whole)

@@ -146,8 +146,14 @@ def test_another_site_cannot_sign_a_visitor_in(live, ann):
 
 @pytest.mark.parametrize(
     ("body", "status"),
-    [("{", 400), ("[]", 400), ('{"token": 1}', 400), ('{"token": "\\ud800"}', 400)]
-    + [pytest.param("[" * 9000, 400, id="deep"), pytest.param(" " * 20000, 413, id="large")],
+    [
+        ("{", 400),
+        ("[]", 400),
+        ('{"token": 1}', 400),
+        ('{"token": "\\ud800"}', 400),
+        pytest.param("[" * 9000, 400, id="deep"),
+        pytest.param(" " * 20000, 413, id="large"),
+    ],
 )
 def test_a_bad_body_is_refused(live, body, status):
     headers = {"content-type": "application/json"}

@@ -16,10 +16,12 @@ def seed(side):
     api.do("budgetSet", agent=side.agent, usd="100")
     _add_runs(side, comment)
     _add_dataset(side)
-    side.server.script = shop.script(
-        Fix(about=comment, old=shop.STALE, new=side.talk(shop.CURRENT))
-    )
+    fix = Fix(about=comment, old=shop.STALE, new=side.talk(shop.CURRENT))
+    refused = Fix(about=comment, old="We ship to Canada.", new="We ship to Canada.")
+    side.server.script = shop.script(fix, refused)
     side.request = shop.improve(api, side.agent)["id"]
+    shop.write_instructions(api, side.agent, spec["instructions"] + side.text("\nBe brief."))
+    side.example("Agent.diff", old=1)
 
 
 def _add_runs(side, comment):
