@@ -44,14 +44,9 @@ class Walk:
         return list(dict.fromkeys(calls))
 
     def node_calls(self):
-        """Every field of the first and last node of each kind, and of the examples of `node`."""
-        ends = [
-            each
-            for side in self.sides
-            for ids in self.world.by_kind(side).values()
-            for each in (ids[0], ids[-1])
-        ]
-        for node_id in dict.fromkeys(ends + [each["id"] for each in self._examples("node")]):
+        """Every field of the world's specimens, and of the examples of `node`."""
+        ids = [each for side in self.sides for each in self.world.specimens(side)]
+        for node_id in dict.fromkeys(ids + [each["id"] for each in self._examples("node")]):
             call = self.call(SCHEMA.query_type, "node", {"id": node_id})
             if node := ask(self.world["owner"], call).data["node"]:
                 kind = node["__typename"]

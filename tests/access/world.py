@@ -92,7 +92,7 @@ class World:
     def __init__(self, api, server):
         self.api, self.server = api, server
         self.ids, self.names, self.examples, self.tables = {}, {}, {}, {}
-        self.actors = {}
+        self.actors, self.shapes = {}, {}
         for role in Role:
             self._add(role.value, role, _READS[role])
         self._add("keeper", Role.MEMBER, {SHARED + "text", SHARED + "talk"})
@@ -152,16 +152,20 @@ class World:
             return {row.id: row.name for table in tables for row in tx.db.exec(select(table))}
 
     def _ids(self):
+        """Every id. It also notes each kind's table, and which columns each row leaves empty."""
         with self.api.store.reading(None) as tx:
-            found = {
-                each: table.name
-                for table in metadata.tables.values()
-                if "id" in table.c
-                for each in tx.db.connection().scalars(sa.select(table.c.id))
-                if ID.fullmatch(str(each))
-            }
-        self.tables |= {each.partition("_")[0]: table for each, table in found.items()}
-        return sorted(found)
+            for table in (each for each in metadata.tables.values() if "id" in each.c):
+                empty = (column.is_(None) for column in table.c)
+                for row_id, *shape in tx.db.connection().execute(sa.select(table.c.id, *empty)):
+                    if ID.fullmatch(str(row_id)):
+                        self.tables[row_id.partition("_")[0]] = table.name
+                        self.shapes[row_id] = tuple(shape)
+        return sorted(self.shapes)
+
+    def specimens(self, marker):
+        """Of each kind its first id, and one for each pattern of empty columns."""
+        for ids in self.by_kind(marker).values():
+            yield from (ids[0], *{self.shapes[each]: each for each in ids}.values())
 
 
 def rows_of(tx):

@@ -19,8 +19,12 @@ def _draft(side, dataset):
     side.api.do("casesWrite", dataset=dataset, sources=sources, confirmedUsd="1")
     side.api.work()
     side.server.script = earlier
-    *_, kept, rejected = side.api.node(dataset, "Dataset", "drafts { nodes { id } }")["drafts"]["nodes"]
-    side.api.do("caseDraftUpdate", id=kept["id"], changes={"input": side.text("Gifts?"), "tags": None})
+    *_, kept, rejected = side.api.node(dataset, "Dataset", "drafts { nodes { id } }")["drafts"][
+        "nodes"
+    ]
+    side.api.do(
+        "caseDraftUpdate", id=kept["id"], changes={"input": side.text("Gifts?"), "tags": None}
+    )
     side.api.do("caseDraftsConfirm", dataset=dataset, ids=[kept["id"]])
     side.api.do("caseDraftsReject", dataset=dataset, ids=[rejected["id"]])
 

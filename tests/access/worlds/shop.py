@@ -4,7 +4,7 @@ from tests import shop
 from tests.scripted.improver import Fix
 
 NEEDS = ["spending"]
-OPEN = {"datasetExport"}
+OPEN = {"datasetExport", "suggestibleSettings"}
 
 
 def seed(side):
