@@ -41,6 +41,7 @@ class Try(View[rows.Try]):
     overturned: TryStatus | None = field("A person's grade, if one overturned it.")
     scores: list[Score] = field("Its grades.")
     error: str | None = field("Why it has no answer or no grade.")
+    run: Run | None = field("The answer.")
     latency_ms: int | None = field("The time that the answer took, without waits.")
     duration_ms: int = field("The time that answering and grading took, with their waits.")
     reused: bool = field("Whether an earlier run supplied it.")
@@ -65,10 +66,6 @@ class Try(View[rows.Try]):
     def cost_usd(self) -> Decimal:
         return to_usd(self.row.cost + self.row.grading_cost)
 
-    @resolved("The answer.")
-    async def run(self, info: Info) -> Run | None:
-        return Run.maybe(await info.context.find(runs_by_id, self.row.run_id or ""))
-
 
 @strawberry.type(description="One case in an eval run.")
 class CaseResult(View[rows.EvalCase]):
@@ -81,14 +78,18 @@ class CaseResult(View[rows.EvalCase]):
 
 
 async def fill(info: Info, results: list[CaseResult]) -> None:
-    """Give a page its cases and tries at once: awaiting them field by field costs far more."""
+    """Give a page its cases, tries and answers at once: awaiting each field costs far more."""
     if not results:
         return
     revisions, tries = await asyncio.gather(
         info.context.read(revisions_by_id, [result.row.revision_id for result in results]),
         info.context.read(tries_by_case, [(r.row.eval_run_id, r.row.position) for r in results]),
     )
+    answers = [each.run_id for found in tries.values() for each in found if each.run_id]
+    runs = await info.context.read(runs_by_id, answers)
     for result in results:
         row = result.row
         result.case = Case.of(revisions[row.revision_id])
         result.tries = [Try.of(each) for each in tries[row.eval_run_id, row.position]]
+        for each in result.tries:
+            each.run = Run.maybe(runs.get(each.row.run_id or ""))
