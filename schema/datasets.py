@@ -8,13 +8,14 @@ import strawberry
 from strawberry.scalars import JSON
 
 from models import datasets as rows
-from models.agents import Agent as AgentRow
+from models.columns import Resource as ResourceRow
 from rules import datasets
 from rules.cases import Split
 from schema.agents import Agent
 from schema.cases import Case
 from schema.connections import Connection, connect
 from schema.context import Info
+from schema.knowledge import KnowledgeBase
 from schema.members import Member, maybe_member
 from schema.payloads import Payload, result
 from schema.sharing import Resource
@@ -93,6 +94,10 @@ class Dataset(Resource, View[rows.Dataset]):
     async def agent(self, info: Info) -> Agent | None:
         return await find_node(info, self.row.agent_id)
 
+    @resolved("The knowledge base whose search it tests, if the caller may see it.")
+    async def knowledge_base(self, info: Info) -> KnowledgeBase | None:
+        return await find_node(info, self.row.knowledge_base_id)
+
     @resolved("How many cases it has.")
     async def counts(self, info: Info) -> CaseCounts:
         return CaseCounts.of(await info.context.load(browsing.counts_by_dataset, self.row.id))
@@ -145,7 +150,8 @@ class Dataset(Resource, View[rows.Dataset]):
 
 
 @extends(Agent)
-class AgentDatasets(View[AgentRow]):
+@extends(KnowledgeBase)
+class Tested(View[ResourceRow]):
     @resolved("The datasets that test it, by name.")
     async def datasets(
         self, info: Info, first: int | None = None, after: str | None = None

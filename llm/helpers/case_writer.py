@@ -10,7 +10,7 @@ from typing import Any
 
 from llm import tokens
 from llm.helpers import Ask, Calls, Workload
-from llm.helpers.improver.text import fitted
+from llm.helpers.improver.text import fitted, quoted
 from llm.helpers.structured import REPAIR_TOKENS, UnusableReply, ask_structured, object_schema
 from llm.messages import Request, Turn
 from rules.cases import CaseContent
@@ -150,8 +150,9 @@ def _questions_request(brief: Brief, topic: str, written: list[str], missing: in
         "Topic": topic,
     }
     count = min(missing, AT_A_TIME)
+    task = f"Write new questions ({count}). Every one must be about {quoted(topic)}."
     schema = object_schema(**{f"question_{n}": _SENTENCE for n in range(1, count + 1)})
-    return _request(brief, QUESTIONS, texts, f"Write {count} new about this topic.", schema, 0.7)
+    return _request(brief, QUESTIONS, texts, task, schema, 0.7)
 
 
 def _request(

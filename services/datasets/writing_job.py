@@ -80,9 +80,11 @@ async def _from_topics(work: Work, ask: Ask, task: _Task) -> list[CaseContent]:
 
 
 def _with_criterion(case: CaseContent, written: str | None) -> CaseContent:
-    """A criterion from a complaint says what was wrong, so the bad answer is not needed too."""
-    plain = f"The answer gives no cause for this complaint: {case.note}" if case.note else _PLAIN
-    check = Criterion(type="criterion", name=CRITERION_NAME, description=redact(written or plain))
+    """A complaint replaces the bad answer. It is kept whole, since models drop its very point."""
+    text = redact(written or _PLAIN)
+    if case.note and case.note not in text:
+        text += f" It gives no cause for this complaint about an earlier answer: {case.note}"
+    check = Criterion(type="criterion", name=CRITERION_NAME, description=text)
     counter_example = None if case.note else case.counter_example
     return case.model_copy(update={"checks": (check,), "counter_example": counter_example})
 

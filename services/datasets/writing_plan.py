@@ -28,7 +28,7 @@ from services.work.transaction import Tx
 WRITE = (Permission.RUNS_VIEW, Permission.ASSISTANT_USE)
 """Needed on the agent."""
 FIRST_SET_SIZE = 40
-MAX_ABOUT = 2000
+MAX_ABOUT = 500
 
 Count = Annotated[int, Field(ge=0, le=500)]
 Topic = Annotated[Text, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
@@ -102,7 +102,9 @@ def _plan(
             "questions. Import its runs, or name topics."
         )
     model = load_model(tx, settings.case_writer_model or agent.draft.model)
-    about = redact(agent.draft.description or agent.draft.instructions)[:MAX_ABOUT]
+    # Given all the instructions, a model asks about those and not about the topic.
+    opening = agent.draft.instructions.strip().partition("\n")[0]
+    about = redact(agent.draft.description or opening)[:MAX_ABOUT]
     brief = case_writer.Brief(about, settings.case_writer_instructions, model.context_tokens)
     bad = [seed.content for seed in seeds if needs_criterion(seed.content)]
     price = price_of(model, case_writer.workload(brief, bad, found.topics, found.per_topic))

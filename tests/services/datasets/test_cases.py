@@ -69,7 +69,11 @@ def test_each_change_is_a_version_and_earlier_ones_stay(api, dataset):
     assert keys(api, dataset) == ["a", "c"]
     assert [c["input"] for c in cases(api, dataset, "input", "version: 1")] == ["a?", "b?", "c?"]
     versions = api.node(dataset, "Dataset", "versions { nodes { added changed removed } }")
-    assert [[*v.values()] for v in versions["versions"]["nodes"]] == [[0, 0, 1], [0, 1, 0], [3, 0, 0]]
+    assert [[*v.values()] for v in versions["versions"]["nodes"]] == [
+        [0, 0, 1],
+        [0, 1, 0],
+        [3, 0, 0],
+    ]
 
 
 def test_a_change_to_an_outdated_wording_is_a_conflict(api, dataset):
@@ -103,7 +107,9 @@ def test_an_export_makes_the_same_cases_in_another_dataset(api, opened, form):
     api.do("casesCreate", dataset=opened.dataset, cases=[FULL, {"input": "Plain?"}])
     other = api.do("datasetCreate", "dataset { id }", name="other", agent=opened.agent)["id"]
 
-    load(api, other, api.do("datasetExport", "content", id=opened.dataset, format=form), f"x.{form}")
+    load(
+        api, other, api.do("datasetExport", "content", id=opened.dataset, format=form), f"x.{form}"
+    )
 
     first, second = (
         api.do("datasetExport", "content", id=id, format="JSONL") for id in (opened.dataset, other)
@@ -125,7 +131,12 @@ FORM = st.fixed_dictionaries(
 def test_whatever_a_form_holds_imports_back_unchanged(api, dataset, forms):
     api.do("casesCreate", dataset=dataset, cases=forms)
     for form in ("CSV", "JSONL"):
-        assert reimported(api, dataset, form) == {"added": 0, "changed": 0, "removed": 0, "notes": []}
+        assert reimported(api, dataset, form) == {
+            "added": 0,
+            "changed": 0,
+            "removed": 0,
+            "notes": [],
+        }
 
 
 def test_two_files_that_both_count_from_zero_do_not_collide(api, dataset):
@@ -189,7 +200,9 @@ def test_a_run_becomes_one_case_with_its_recording_and_no_credentials(api, model
     api.do("casesAddFromRuns", dataset=opened.dataset, runs=ids)
     again = api.do("casesAddFromRuns", CHANGES, dataset=opened.dataset, runs=ids)
 
-    selection = "referenceAnswer counterExample note sourceRun { id } recording { arguments result }"
+    selection = (
+        "referenceAnswer counterExample note sourceRun { id } recording { arguments result }"
+    )
     down, up = cases(api, opened.dataset, selection)
     assert (down["counterExample"], down["note"]) == (shop.STALE, shop.COMMENT)
     assert (down["referenceAnswer"], up["referenceAnswer"]) == (None, "We ship to Canada.")
@@ -224,6 +237,9 @@ def test_a_dataset_tests_an_agent_or_a_knowledge_base(api, opened):
     made = api.do("datasetCreate", "dataset { id agent { id } }", name="find", knowledgeBase=base)
 
     assert made["agent"] is None
+    listed = api.node(base, "KnowledgeBase", "datasets { nodes { name knowledgeBase { id } } }")
+    assert listed["datasets"]["nodes"] == [{"name": "find", "knowledgeBase": {"id": base}}]
+    assert api.refusal("knowledgeBaseDelete", id=base)["code"] == "CONFLICT"
     both = api.refusal("datasetCreate", name="both", agent=opened.agent, knowledgeBase=base)
     runs = api.refusal("casesAddFromRuns", dataset=made["id"], runs=["run_1"])
     assert both["code"] == runs["code"] == "INVALID"

@@ -14,7 +14,9 @@ COMPLAINTS = [
     | {"comment": shop.COMMENT}
     for good in shop.GOODS
 ]
-ORDINARY = [{"input": f"Where will parcel {n} go?", "output": "We ship to Canada."} for n in range(60)]
+ORDINARY = [
+    {"input": f"Where will parcel {n} go?", "output": "We ship to Canada."} for n in range(60)
+]
 WRITING = "status reason written summary costUsd dataset { id name visibility }"
 DRAFTS = "drafts { nodes { id input checks referenceAnswer tags sourceRun { input } } }"
 
@@ -52,7 +54,9 @@ def finished(api, writing):
 
 
 def generate(api, agent, **arguments):
-    started = api.do("datasetGenerate", "writing { id }", agent=agent, confirmedUsd="9", **arguments)
+    started = api.do(
+        "datasetGenerate", "writing { id }", agent=agent, confirmedUsd="9", **arguments
+    )
     return finished(api, started["id"])
 
 
@@ -151,8 +155,17 @@ def test_a_criterion_with_an_invented_fact_is_not_kept(api, model_server, opened
     writing = finished(api, start(api, opened.dataset, ratedDown=1))
 
     (check,) = drafts(api, opened.dataset)[0]["checks"]
-    assert check["description"] == f"The answer gives no cause for this complaint: {shop.COMMENT}"
+    assert check["description"].endswith(shop.COMMENT) and str(reply) not in check["description"]
     assert "standard criterion" in writing["summary"]
+
+
+def test_a_vague_criterion_does_not_lose_the_complaint(api, model_server, opened):
+    model_server.script = case_writer_replies(lambda read: "The answer is clear.")
+
+    finished(api, start(api, opened.dataset, ratedDown=1))
+
+    criterion = drafts(api, opened.dataset)[0]["checks"][0]["description"]
+    assert criterion.startswith("The answer is clear.") and criterion.endswith(shop.COMMENT)
 
 
 def test_credentials_reach_neither_the_writer_nor_a_draft(api, model_server):
@@ -213,7 +226,10 @@ def test_drafts_are_hidden_from_those_who_may_not_read_conversations(api, opened
 
     assert drafts(member, opened.dataset) == []
     assert member.refusal("caseWritingCancel", id=writing)["code"] == "NOT_FOUND"
-    assert member.refusal("datasetGenerate", agent=opened.agent, confirmedUsd="9")["code"] == "FORBIDDEN"
+    assert (
+        member.refusal("datasetGenerate", agent=opened.agent, confirmedUsd="9")["code"]
+        == "FORBIDDEN"
+    )
 
 
 def test_a_cancelled_first_set_can_be_written_anew_and_a_finished_one_is_kept(api, opened):
