@@ -58,7 +58,7 @@ def _next(tx: Tx, base_id: str) -> tuple[KnowledgeBase, Embedder, Texts]:
 
 async def _embed(work: Work, base: KnowledgeBase, embedder: Embedder, texts: Texts) -> None:
     def save(tx: Tx, rows: list[Any]) -> None:
-        _save(tx, base.id, rows)
+        store_vectors(tx, base.id, rows)
 
     async with Meter(work.store, account_of(base), save, work) as meter:
         gateway = Gateway(meter, CONCURRENCY)
@@ -76,7 +76,7 @@ async def _embed(work: Work, base: KnowledgeBase, embedder: Embedder, texts: Tex
             raise Halt(f"The embedding model failed. {error.message}") from None
 
 
-def _save(tx: Tx, base_id: str, rows: list[dict[str, Any]]) -> None:
+def store_vectors(tx: Tx, base_id: str, rows: list[dict[str, Any]]) -> None:
     stored = select(func.length(Chunk.vector)).where(
         Chunk.base_id == base_id, col(Chunk.vector).is_not(None)
     )
