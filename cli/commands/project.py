@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from cli.options import Json
+from cli.options import Json, Yes
 
 app = typer.Typer()
 
@@ -39,14 +39,16 @@ def apply(
     file: ProjectFile = DEFAULT_FILE,
     publish: Annotated[bool, typer.Option("--publish", help="Publish the drafts too.")] = False,
     force: Annotated[
-        bool, typer.Option("--force", help="Overwrite drafts changed in Redraft.")
+        bool, typer.Option("--force", help="Overwrite what was changed in Redraft.")
     ] = False,
+    yes: Yes = False,
     as_json: Json = False,
 ) -> None:
     """Load a project file. Repeating it changes nothing."""
     import os
 
     from cli import session
+    from cli.embedding import finish_embedding
     from cli.output import finish
     from cli.project.load import load_project
     from cli.views.projects import show_applied
@@ -55,6 +57,7 @@ def apply(
     project = load_project(file, os.environ)
     with session.writing() as tx:
         applied = apply_project(tx, project, publish, force)
+    applied.notes += finish_embedding(project.knowledge, yes)
     finish(as_json, applied, lambda: show_applied(applied))
 
 
@@ -64,16 +67,15 @@ def pull(
     force: Annotated[bool, typer.Option("--force", help="Overwrite edits of the file.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Write the drafts back into the project file, keeping its comments."""
+    """Write drafts, skills and context files back into the project, keeping its comments."""
     from cli import session
     from cli.output import finish, out
-    from cli.project.load import agent_spec, open_document
-    from cli.project.pull import agent_names, pull_into
-    from services.projects.pull import drafts_to_pull
+    from cli.project.load import open_document
+    from cli.project.pull import pull_into, written_in
+    from services.projects.pull import to_pull
 
-    document = open_document(file)
-    specs = {name: agent_spec(document, name) for name in agent_names(file)}
+    in_file = written_in(open_document(file))
     with session.writing() as tx:
-        written = pull_into(file, drafts_to_pull(tx, specs, force))
+        written = pull_into(file, to_pull(tx, in_file, force))
     lines = [f"Updated {path}" for path in written] or ["There is nothing to pull."]
     finish(as_json, {"files": written}, lambda: out.say("\n".join(lines)))

@@ -10,8 +10,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from cli.project.document import Document, Node, parse_document
-from cli.project.spelling import blocks, inline
+from cli.project.document import Document, KeyPath, Node, parse_document
+from cli.project.spelling import blocks, inline, nested
 from rules.errors import Refusal
 from rules.files.spelled import Spelled
 
@@ -58,7 +58,7 @@ def _with_implied(data: Any, wanted: Any, implied: Any) -> Any:
     return wanted
 
 
-def _first_difference(data: Any, wanted: Any) -> tuple[str, ...] | None:
+def _first_difference(data: Any, wanted: Any) -> KeyPath | None:
     if data == wanted:
         return None
     if isinstance(data, dict) and isinstance(wanted, dict) and data.keys() <= wanted.keys():
@@ -67,35 +67,44 @@ def _first_difference(data: Any, wanted: Any) -> tuple[str, ...] | None:
                 return (key,)
             if (below := _first_difference(data[key], wanted[key])) is not None:
                 return key, *below
+    if isinstance(data, list) and isinstance(wanted, list) and len(data) == len(wanted):
+        at = next(at for at, item in enumerate(data) if item != wanted[at])
+        if below := _first_difference(data[at], wanted[at]):
+            return at, *below
     return ()
 
 
-def _put_right(
-    text: str, document: Document, path: tuple[str, ...], wanted: Any
-) -> tuple[str, Document]:
+def _put_right(text: str, document: Document, path: KeyPath, wanted: Any) -> tuple[str, Document]:
     slot = _Slot(text, document.root, document.root, in_flow=False)
-    for step in path:
-        if slot.value.style == "*" or step not in slot.value.entries:
+    for depth, step in enumerate(path):
+        if isinstance(step, int):
+            if slot.value.style == "*":
+                path = path[:depth]
+                break
+            key = value = slot.value.items[step]
+        elif slot.value.style == "*" or step not in slot.value.entries:
             text = _as_merge(slot) if slot.value.style == "*" else _with_key(slot, step)
             return text, parse_document(text, document.name)
-        slot = _Slot(text, *slot.value.entries[step], in_flow=slot.value.style == "{")
+        else:
+            key, value = slot.value.entries[step]
+        slot = _Slot(text, key, value, in_flow=slot.value.style == "{")
         wanted = wanted[step]
     for text in _replacements(slot, wanted):
-        with suppress(Refusal, KeyError, TypeError):
+        with suppress(Refusal, LookupError, TypeError):
             changed = parse_document(text, document.name)
             if _data_at(changed, path) == wanted:
                 return text, changed
     raise _beyond_reach(document, path)
 
 
-def _data_at(document: Document, path: tuple[str, ...]) -> Any:
+def _data_at(document: Document, path: KeyPath) -> Any:
     data = document.root.data
     for step in path:
         data = data[step]
     return data
 
 
-def _beyond_reach(document: Document, path: tuple[str, ...]) -> Refusal:
+def _beyond_reach(document: Document, path: KeyPath) -> Refusal:
     advice = "cannot be changed without changing other values. Write it without anchors or tags."
     return document.refusal(path, advice)
 
@@ -125,6 +134,8 @@ def _span(text: str, key: Node, value: Node) -> tuple[int, int]:
         return (after_colon := _end(_COLON, text, key.end)), after_colon
     if not value.style and value.entries:
         return value.start, _span(text, *list(value.entries.values())[-1])[1]
+    if not value.style and value.items:
+        return value.start, _span(text, value.items[-1], value.items[-1])[1]
     source = text[value.start : value.end]
     if value.style in ("|", ">"):
         # Lines of white space at the end belong to the text only as far as it has them.
@@ -154,8 +165,31 @@ def _replacements(slot: _Slot, wanted: Any) -> Iterator[str]:
             yield before + block + (after or slot.newline * wanted.endswith("\n"))
             # A block that keeps its final blank lines would take in those that follow it.
             yield before + block + slot.newline + re.sub(r"\A\s*[\r\n]", "", after)
+    colon = _end(_COLON, slot.text, slot.key.end)
+    head = slot.text[:colon] + (f" &{old.anchor}" if old.anchor else "")
+    if not old.style and (old.items or old.entries):
+        if old.items and wanted and isinstance(wanted, list):
+            yield _with_items(slot, wanted)
+        before = head + " "
+    if not slot.in_flow and old.style != "{" and (lines := nested(wanted, slot.key.column + 2)):
+        yield slot.newline.join([head + comment, *lines]) + after
     for style in (old.style, '"'):
         yield before + inline(wanted, style, slot.in_flow) + comment + after
+
+
+def _with_items(slot: _Slot, wanted: list[Any]) -> str:
+    """A block list in which each item that stays keeps its text and the comments above it."""
+    text, items = slot.text, slot.value.items
+    starts = [slot.key.end, *(_span(text, item, item)[1] for item in items)]
+    ends = [_end(_REST_OF_LINE, text, at) for at in starts]
+    indent = _indent(re.split(r"[\r\n]", text[: text.rfind("-", 0, items[0].start)])[-1])
+
+    def source(item: Any) -> str:
+        kept = (text[ends[n] : ends[n + 1]] for n, old in enumerate(items) if old.data == item)
+        lines = nested([item], indent) or [f"{' ' * indent}- {inline(item)}"]
+        return next(kept, slot.newline.join(["", *lines]))
+
+    return text[: ends[0]] + "".join(map(source, wanted)) + text[ends[-1] :]
 
 
 def _blocks(slot: _Slot, wanted: str, comment: str, body: list[str]) -> Iterator[str]:

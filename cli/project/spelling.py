@@ -33,6 +33,21 @@ def inline(value: Any, style: str = "", in_flow: bool = True) -> str:
     return quoted(value)
 
 
+def nested(value: Any, indent: int) -> list[str]:
+    """A mapping, or a list with mappings, as a block. No lines for what is better inline."""
+    margin, lines = " " * indent, []
+    if isinstance(value, list) and any(isinstance(item, dict) for item in value):
+        for item in value:
+            first, *rest = nested(item, indent + 2) or [inline(item)]
+            lines += [f"{margin}- {first.lstrip()}", *rest]
+    for key, item in value.items() if isinstance(value, dict) else ():
+        header, below = "", nested(item, indent + 2)
+        if isinstance(item, str) and "\n" in item and (block := next(blocks(item, 2, []), None)):
+            header, below = f" {block[0]}", [line and f"{margin}  {line}" for line in block[1]]
+        lines += [f"{margin}{inline(key)}:{header if below else ' ' + inline(item)}", *below]
+    return lines
+
+
 def blocks(text: str, indent: int, folded_before: list[str]) -> Iterator[tuple[str, list[str]]]:
     """Headers and unindented lines for a block of text, folded first if it was folded before."""
     if _NEEDS_ESCAPE.search(text) or not text.strip():

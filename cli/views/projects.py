@@ -1,7 +1,7 @@
 """What loading a project changed."""
 
 from cli.output import out, show_notes
-from services.projects.apply import Applied
+from services.projects.changes import Applied
 
 
 def show_applied(applied: Applied) -> None:

@@ -60,6 +60,14 @@ def estimate_embedding(tx: Tx, base_id: str) -> EmbeddingEstimate:
     return _estimate(tx, base, embedder) if embedder else EmbeddingEstimate(0, Price())
 
 
+def left_to_embed(tx: Tx, base_id: str) -> EmbeddingEstimate:
+    """`estimate_embedding`, but nothing while a living process holds the job."""
+    job = tx.db.exec(select(Job).where(Job.kind == JOB, Job.subject_id == base_id)).first()
+    if job and outbox._is_held(job):
+        return EmbeddingEstimate(0, Price())
+    return estimate_embedding(tx, base_id)
+
+
 def start_embedding(tx: Tx, base_id: str, confirmed: int) -> KnowledgeBase:
     """Embed what is not yet, for at most `confirmed`. It also resumes work that stopped."""
     base = require(tx, KnowledgeBase, base_id, Permission.EDIT)

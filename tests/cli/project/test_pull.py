@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from cli.project.disk import replace_files
 from cli.project.load import load_project
-from cli.project.pull import agent_names, pull_into
+from cli.project.pull import pull_into
 from rules.errors import Refusal
 from rules.spec import Spec
 
@@ -32,7 +32,23 @@ agents:
     model: m
     instructions_file: ./a.md
 """
+BOUND = """\
+agents:
+  a:
+    model: m
+    capabilities: [memory]
+    mcp_servers: [shop]
+    skills:
+    - s  # since May
+    tools:
+      # Reads only.
+      - name: x
+        description: Old  # short
+      - {name: y}
+  b: {model: m, capabilities: {memory: true}}
+"""
 LAYOUTS = [
+    BOUND,
     COMMENTED,
     "\ufeff" + COMMENTED.replace("\n", "\r\n"),
     SHARED_FILE,
@@ -64,15 +80,19 @@ def specs(path):
     return {name: agent.spec for name, agent in load_project(path, {}).agents.items()}
 
 
+def pull_drafts(path, drafts):
+    return pull_into(path, {("agents", name): spec for name, spec in drafts.items()})
+
+
 def pull(path, name="a", **changes):
-    return pull_into(path, {name: Spec.parse(specs(path)[name].stored() | changes)})
+    return pull_drafts(path, {name: Spec.parse(specs(path)[name].stored() | changes)})
 
 
 @pytest.mark.parametrize("layout", LAYOUTS, ids=range(len(LAYOUTS)))
 def test_pulling_what_is_there_changes_no_file(tmp_path, layout):
     path = project_in(tmp_path, layout)
-    assert sorted(agent_names(path)) == ["a", "b"]
-    assert pull_into(path, specs(path)) == []
+    assert sorted(specs(path)) == ["a", "b"]
+    assert pull_drafts(path, specs(path)) == []
 
 
 @pytest.mark.parametrize(("bom", "newline"), [("", "\n"), ("\ufeff", "\r\n")])
@@ -86,6 +106,24 @@ def test_only_what_differs_changes(tmp_path, bom, newline):
     expected = COMMENTED.replace("'main'", "'big'").replace("14", "30")
     expected = expected.replace("500}", "900, top_p: 0.9}\n        max_steps: 3")
     assert path.read_bytes().decode() == bom + expected.replace("\n", newline)
+
+
+def test_lists_keep_their_comments_and_short_forms(tmp_path):
+    path = project_in(tmp_path, BOUND)
+    tools = [{"name": "x", "description": "New"}, {"name": "y"}]
+    capabilities = ["memory", "compaction"]
+    pull(
+        path,
+        tools=tools,
+        skills=["s", "t"],
+        mcp_servers=["shop", "mail"],
+        capabilities=capabilities,
+    )
+    expected = BOUND.replace("Old", "New").replace("May\n", "May\n    - t\n")
+    expected = expected.replace("[shop]", "[shop, mail]").replace(
+        "[memory]", "[memory, compaction]"
+    )
+    assert path.read_text() == expected
 
 
 def test_folded_text_keeps_the_line_breaks_of_other_paragraphs(tmp_path):
@@ -121,7 +159,7 @@ def test_a_key_added_to_an_anchor_is_set_back_where_it_is_merged(tmp_path):
 
 def test_an_agent_that_the_file_lacks_is_refused(tmp_path):
     with pytest.raises(Refusal, match="has no agent 'c'"):
-        pull_into(project_in(tmp_path, COMMENTED), {"c": Spec(model="m")})
+        pull_drafts(project_in(tmp_path, COMMENTED), {"c": Spec(model="m")})
 
 
 def test_one_file_that_cannot_be_written_leaves_all_as_they_were(tmp_path):
@@ -148,6 +186,15 @@ drafts = st.fixed_dictionaries(
     {"model": st.sampled_from(["m", "main", "1.10"]), "instructions": texts},
     optional={
         "description": texts,
+        "skills": st.lists(st.sampled_from(["s", "007"]), unique=True),
+        "mcp_servers": st.sampled_from([[], ["shop"], [{"name": "shop", "tools": ["x"]}, "mail"]]),
+        "capabilities": st.sampled_from(
+            [{}, ["memory"], {"memory": {"limit": 2}, "compaction": {}}]
+        ),
+        "tools": st.lists(
+            st.fixed_dictionaries({"name": st.sampled_from("xy"), "description": texts}),
+            unique_by=lambda tool: tool["name"],
+        ),
         "model_settings": st.fixed_dictionaries(
             {}, optional={"temperature": st.floats(0, 2), "parallel_tool_calls": st.booleans()}
         ),
@@ -164,6 +211,6 @@ def test_the_project_loads_as_exactly_what_was_pulled(layout, pulls):
         path = project_in(Path(folder), layout)
         for pulled in pulls:
             expected, datasets = specs(path) | pulled, load_project(path, {}).datasets
-            pull_into(path, pulled)
+            pull_drafts(path, pulled)
             assert (specs(path), load_project(path, {}).datasets) == (expected, datasets)
         assert path.read_bytes().count(b"# c") >= layout.count("# c")
