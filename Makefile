@@ -4,7 +4,11 @@ PYTHON ?= python3
 
 .PHONY: setup demo test test-scaled test-local check bench lock schema migration
 
-setup: .venv/.ready
+setup: .venv/.ready web/graphiql/node_modules
+
+%/node_modules: %/package-lock.json
+	npm ci --prefix $* --no-audit --no-fund --loglevel error
+	touch $@
 
 $(UV):
 	$(PYTHON) -m venv .tools
@@ -16,9 +20,10 @@ $(UV):
 	touch $@
 
 demo: setup
-	$(BIN)/redraft demo
+	@# Without a terminal nobody could stop the server, so it ends with the result.
+	if [ -t 0 ]; then $(BIN)/redraft demo; else $(BIN)/redraft demo --no-serve; fi
 
-test: setup
+test: setup tests/clients/node_modules
 	$(BIN)/pytest --numprocesses auto
 
 test-local: setup

@@ -1,0 +1,60 @@
+"""Every kind of suggestion, a review, and a session that has reached its result."""
+
+import json
+
+from tests import shop, wizard
+from tests.scripted.improver import Fix
+
+NEEDS = ["shop"]
+
+
+def seed(side):
+    api, agent = side.api, _agent(side)
+    _session(side, agent)
+    _proposals(side, agent)
+    shop.write_instructions(api, agent, side.text(f"{shop.INSTRUCTIONS}Be brief."))
+    finding = {"line": 1, "effect": "risks", "statement": side.talk("Curt."), "quotes": [1]}
+    earlier, side.server.script = side.server.script, lambda _: json.dumps({"findings": [finding]})
+    api.do("agentReview", id=agent, confirmedUsd="5")
+    api.work()
+    side.server.script = earlier
+
+
+def _agent(side):
+    api = side.api
+    spec = {"model": "main", "instructions": side.text(shop.INSTRUCTIONS)}
+    spec |= {"modelSettings": {"maxTokens": 100}, "tools": [{"name": "find"}]}
+    agent = api.do("agentCreate", "agent { id }", name=side.name("wizard"), spec=spec)["id"]
+    api.do("agentPublish", id=agent)
+    run = {"input": side.talk("Back?"), "output": "No.", "rating": "down", "comment": side.talk(shop.COMMENT)}
+    api.do("runsImport", agent=agent, file={"name": "r.jsonl", "text": shop.jsonl([run])})
+    dataset = api.do("datasetCreate", "dataset { id }", name=side.name("tests"), agent=agent)["id"]
+    api.do("datasetImport", id=dataset, file={"name": "c.jsonl", "text": shop.jsonl(shop.CASES)})
+    return agent
+
+
+def _session(side, agent):
+    earlier, asked = side.server.script, []
+
+    def unsteady(body):
+        asked.append("a desk" in str(body) and "30 days" in str(body))
+        return "Who knows." if asked[-1] and sum(asked) == 2 else shop.agent_reply(body)
+
+    fixes = [Fix(shop.COMMENT, shop.STALE, side.talk(shop.CURRENT)), Fix(shop.COMMENT, None, side.talk("Smile."))]
+    side.server.script = shop.script(*fixes, agent=unsteady)
+    session = wizard.start(side.api, agent).go_on(note=side.talk("Mind the dates."))
+    changes = session.changes()
+    session.do("sessionChangesSelect", changes=changes)
+    session.do("sessionChangeReword", change=changes[1], text=side.talk("Grin."))
+    session.go_on().do("sessionAttribute", attempt=1, confirmedUsd="1000").do("sessionAttemptSelect", attempt=1)
+    side.server.script = earlier
+
+
+def _proposals(side, agent):
+    why = {"rationale": side.talk("It helps.")}
+    settings = [("description", None, side.talk("Sells.")), ("approval", "find", True)]
+    for setting, target, value in settings:
+        proposal = why | {"setting": setting, "target": target, "value": value}
+        side.api.do("suggestionProposeSetting", agent=agent, proposal=proposal)
+    skill = why | {"name": "steps", "description": side.talk("How."), "body": side.talk("So.")}
+    side.api.do("suggestionProposeSkill", agent=agent, proposal=skill)
