@@ -2,7 +2,7 @@ BIN := .venv/bin
 UV := .tools/bin/uv
 PYTHON ?= python3
 
-.PHONY: setup demo test test-scaled test-local check bench lock schema migration
+.PHONY: setup demo test test-scaled test-slow check bench lock schema migration
 
 setup: .venv/.ready web/graphiql/node_modules
 
@@ -26,8 +26,8 @@ demo: setup
 test: setup tests/clients/node_modules
 	$(BIN)/pytest --numprocesses auto
 
-test-local: setup
-	$(BIN)/pytest -m local_model
+test-slow: setup
+	$(BIN)/pytest -m "local_model or installed"
 
 check: setup
 	$(BIN)/ruff check .

@@ -91,7 +91,7 @@ def note_comparison(tx: Tx, change: EvalStatusChanged) -> None:
         select(Side).where(Side.eval_run_id == run.id).order_by(col(Side.number))
     ).all()
     if len(sides) == 2 and sides[1].name == "draft":
-        base, draft = (side.candidate.spec for side in sides)
+        base, draft = (side.candidate.spec for side in sides if side.candidate)
         note_check(tx, tx.db.get_one(Agent, run.agent_id), run, base, draft)
 
 

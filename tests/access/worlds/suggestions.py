@@ -6,6 +6,7 @@ from tests import shop, wizard
 from tests.scripted.improver import Fix
 
 NEEDS = ["shop"]
+OPEN = {"suggestibleSettings"}
 
 
 def seed(side):
@@ -14,7 +15,7 @@ def seed(side):
     _proposals(side, agent)
     shop.write_instructions(api, agent, side.text(f"{shop.INSTRUCTIONS}Be brief."))
     finding = {"line": 1, "effect": "risks", "statement": side.talk("Curt."), "quotes": [1]}
-    earlier, side.server.script = side.server.script, lambda _: json.dumps({"findings": [finding]})
+    earlier, side.server.script = side.server.script, lambda _: json.dumps({"findings": [finding, finding | {"line": 99}]})
     api.do("agentReview", id=agent, confirmedUsd="5")
     api.work()
     side.server.script = earlier
@@ -53,6 +54,11 @@ def _session(side, agent):
 def _proposals(side, agent):
     why = {"rationale": side.talk("It helps.")}
     settings = [("description", None, side.talk("Sells.")), ("approval", "find", True)]
+    side.api.do("contextFileCreate", name=side.name("voice"), body=side.text("Be warm."))
+    if side.shared:
+        profile = {"provider": "openai", "model": "other", "baseUrl": side.server.url}
+        side.api.do("modelProfileSave", name="other", profile=profile)
+    settings += [("context_files", side.name("voice"), True), ("model", None, "other")]
     for setting, target, value in settings:
         proposal = why | {"setting": setting, "target": target, "value": value}
         side.api.do("suggestionProposeSetting", agent=agent, proposal=proposal)
