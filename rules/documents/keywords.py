@@ -26,9 +26,8 @@ def keywords(text: str) -> list[str]:
 
     Scripts without spaces give pairs of characters.
     """
-    plain = text.casefold()
-    if not plain.isascii():
-        plain = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", plain)))
+    bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold())
+    plain = unicodedata.normalize("NFC", bare)
     found: list[str] = []
     for unspaced, word in _WORD.findall(plain):
         if unspaced:

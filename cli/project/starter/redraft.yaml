@@ -26,9 +26,20 @@ agents:
       Unused items can be returned within 14 days.
       Shipping costs $6, and is free for orders over $80.
       Delivery takes 3 to 5 working days.
+    # Documents to search, skills and context files are named here, and described further down:
+    # knowledge: [handbook]
+    # skills: [repairs]
     monthly_budget_usd: 20
     # Rated answers of this agent: the evidence that suggestions are written from.
     runs: conversations.jsonl
+
+# knowledge:
+#   handbook:
+#     documents: docs/    # Markdown, text, HTML and PDF
+# skills:
+#   repairs:
+#     description: How to book a repair
+#     body_file: skills/repairs.md
 
 datasets:
   support-questions:
