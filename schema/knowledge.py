@@ -9,7 +9,6 @@ from schema.bodies import Bindable
 from schema.connections import Connection, connect
 from schema.context import Info
 from schema.documents import Document, SearchResult
-from schema.events import Change
 from schema.payloads import Payload, result
 from schema.spending import Estimate
 from schema.views import View, enum, extends, field, find_node, node_type, optional, resolved
@@ -110,13 +109,6 @@ class _InBase(View[rows.Document]):
     @resolved("The knowledge base that holds it.")
     async def knowledge_base(self, info: Info) -> KnowledgeBase:
         return await find_node(info, self.row.base_id)
-
-
-@strawberry.type(description="A change to a knowledge base, or a step of its embedding.")
-class KnowledgeBaseEvent(Change):
-    @resolved("The knowledge base as it is now. Null once it is deleted.")
-    async def knowledge_base(self, info: Info) -> KnowledgeBase | None:
-        return await find_node(info, self.row.topic)
 
 
 @strawberry.type(description="The result of a change to a knowledge base.")

@@ -6,7 +6,8 @@ import strawberry
 from strawberry import ID
 
 from schema.context import Info
-from schema.knowledge import KnowledgeBase, KnowledgeBaseEvent
+from schema.knowledge import KnowledgeBase
+from schema.knowledge_events import KnowledgeBaseEvent
 from subscriptions.feeds import Feed, existing, subscription
 
 

@@ -51,7 +51,8 @@ class _Reader(HTMLParser):
 
 def html_text(html: str) -> str:
     reader = _Reader()
-    reader.feed(html)
-    reader.close()
+    # The parser raises on an unknown `<![`, which browsers skip. Its `close` is quadratic in
+    # unfinished tags, so a last tag flushes the text in its place.
+    reader.feed(html.replace("<![", "<! [") + "<p>")
     lines = (line.rstrip() for line in "".join(reader.parts).split("\n"))
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()

@@ -34,6 +34,10 @@ def test_html_gives_its_visible_text_under_its_headings():
     assert split(text, 1000) == [Piece("Fees > Cards & cash", body)]
 
 
+def test_broken_html_is_read_as_a_browser_would():
+    assert read_upload("a.html", b"<![odd]>Fees <b>at AT&T").text == "Fees at AT&T"
+
+
 def test_a_byte_order_mark_and_line_endings_make_no_difference():
     assert read_upload("a.md", b"\xef\xbb\xbf# A\r\nb\rc").text == "# A\nb\nc"
 
