@@ -75,6 +75,3 @@ def _collector_paused() -> Iterator[None]:
         if not gc.get_freeze_count():
             gc.freeze()
         gc.enable()
-
-
-_client = client_for

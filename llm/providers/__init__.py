@@ -1,4 +1,4 @@
-"""Redraft's requests, replies and failures in the terms of pydantic-ai, and back."""
+"""Redraft's requests, replies and failures in the terms of each protocol, and back."""
 
 LOCAL = "local"
 

@@ -2,31 +2,26 @@
 
 import asyncio
 import time
-import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, cast
-
-from pydantic_ai import direct
-from pydantic_ai import messages as ai
-from pydantic_ai.exceptions import ModelHTTPError
-from pydantic_ai.settings import ModelSettings
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
 
 from llm import outbound
 from llm.messages import Connection, Failure, ProviderError, Reply, Request
 from llm.providers import LOCAL, PROVIDERS
+from llm.providers.chat import ChatServer, chat_address
 from llm.providers.failures import provider_error
-from llm.providers.models import model_for
-from llm.providers.translate import messages_of, parameters_of, reply_of
+from llm.providers.replies import reply_of
 from rules.addresses import why_url_barred
 from rules.values import storable
 
+if TYPE_CHECKING:
+    from llm.providers.library import Library
+
 _LONGEST_TIMEOUT = 3600
 _OPTIONAL_SETTINGS = ("temperature", "top_p", "parallel_tool_calls")
-
-# Dropping the settings that a model rejects is intended, and pydantic-ai warns of each.
-warnings.filterwarnings("ignore", category=UserWarning, module=r"pydantic_ai\.|llm\.providers\.")
 
 
 class _ListenerFailed(Exception):
@@ -39,7 +34,8 @@ class Client:
         try:
             connection = _checked(_served(connection))
             self.http = outbound.client(connection.private_network, timeout=_LONGEST_TIMEOUT)
-            self.model = model_for(connection, self.http)
+            self._connection, address = connection, chat_address(connection)
+            self._server = ChatServer(connection, address, self.http) if address else self._library
         except Exception as error:
             message = f"The provider '{connection.provider}' cannot be used: {error}"
             raise provider_error(
@@ -47,19 +43,25 @@ class Client:
             ) from None
         self._key = connection.api_key
         self._rejected: set[str] = set()
-        # OpenAI would otherwise keep each conversation for a month.
-        keeps = type(self.model).__name__ == "OpenAIResponsesModel"
-        self._fixed = {"openai_store": False} if keeps else {}
-        sdk = getattr(self.model, "client", None)
-        if sdk is not None and hasattr(sdk, "max_retries"):
-            sdk.max_retries = 0
+
+    @property
+    def model(self) -> Any:
+        """pydantic-ai's model. For a chat server, asking for it loads that library."""
+        return self._library.model
+
+    @cached_property
+    def _library(self) -> "Library":
+        from llm.providers.library import Library
+
+        return Library(self._connection, self.http)
 
     async def ask(self, request: Request, on_text: Callable[[str], None] | None) -> Reply:
         started = time.perf_counter()
         settings = self._settings(request)
         try:
             async with asyncio.timeout(request.settings.timeout):
-                response = await self._exchange(request, settings, on_text)
+                listener = partial(_tell, on_text) if on_text else None
+                response = await self._server.exchange(request, settings, listener)
             return reply_of(response, request, round((time.perf_counter() - started) * 1000))
         except _ListenerFailed as wrapped:
             raise wrapped.args[0] from None
@@ -72,25 +74,8 @@ class Client:
                 failed = ProviderError(Failure.UNAVAILABLE, failed.message, retry_after=0)
             raise failed from None
 
-    async def _exchange(
-        self, request: Request, settings: dict[str, Any], on_text: Callable[[str], None] | None
-    ) -> ai.ModelResponse:
-        options: dict[str, Any] = {
-            "model_settings": cast(ModelSettings, settings),
-            "model_request_parameters": parameters_of(request, self.model),
-            "instrument": False,
-        }
-        messages = messages_of(request)
-        if on_text is None:
-            return await direct.model_request(self.model, messages, **options)
-        async with direct.model_request_stream(self.model, messages, **options) as stream:
-            async for event in stream:
-                if text := _text_of(event):
-                    _tell(on_text, storable(text))
-            return stream.get()
-
     def _settings(self, request: Request) -> dict[str, Any]:
-        settings: dict[str, Any] = {"max_tokens": request.settings.max_tokens, **self._fixed}
+        settings: dict[str, Any] = {"max_tokens": request.settings.max_tokens}
         for name in _OPTIONAL_SETTINGS:
             if (value := getattr(request.settings, name)) is not None:
                 settings[name] = value
@@ -102,10 +87,11 @@ class Client:
 
     def _learn_from(self, error: Exception, settings: dict[str, Any]) -> bool:
         """Note a setting that the server calls unsupported, so that the next attempt works."""
-        if not isinstance(error, ModelHTTPError) or not isinstance(error.body, dict):
+        body = getattr(error, "body", None)
+        if not isinstance(body, dict):
             return False
-        name = error.body.get("param")
-        unsupported = "unsupported" in str(error.body).lower()
+        name = body.get("param")
+        unsupported = "unsupported" in str(body).lower()
         if unsupported and name in ("max_tokens", *_OPTIONAL_SETTINGS) and name in settings:
             self._rejected.add(name)
             return True
@@ -115,7 +101,9 @@ class Client:
 def warm_up(connection: Connection) -> None:
     """Build a client and drop it. What is wrong with the connection is left for a call to say."""
     if connection.provider == LOCAL:
-        connection = replace(connection, provider="openai-chat", api_key="unused")
+        connection = replace(
+            connection, provider="openai", base_url="http://localhost", private_network=True
+        )
     with suppress(ProviderError):
         Client(connection)
 
@@ -146,14 +134,6 @@ def _checked(connection: Connection) -> Connection:
 
 def _tell(on_text: Callable[[str], None], text: str) -> None:
     try:
-        on_text(text)
+        on_text(storable(text))
     except Exception as error:
         raise _ListenerFailed(error) from error
-
-
-def _text_of(event: ai.ModelResponseStreamEvent) -> str:
-    if isinstance(event, ai.PartStartEvent) and isinstance(event.part, ai.TextPart):
-        return event.part.content
-    if isinstance(event, ai.PartDeltaEvent) and isinstance(event.delta, ai.TextPartDelta):
-        return event.delta.content_delta
-    return ""

@@ -1,16 +1,12 @@
-"""Requests into pydantic-ai's messages, and its responses into replies."""
-
-import re
+"""Requests into pydantic-ai's messages, and its responses into what was received."""
 
 from pydantic_ai import messages as ai
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.tools import ToolDefinition
 
-from llm.messages import Failure, ProviderError, Reply, Request, ToolRequest, Turn, Usage
-from rules.values import storable
-
-_FENCED = re.compile(r"```(?:json)?\n(.*)```", re.DOTALL)
+from llm.messages import Request, ToolRequest, Turn, Usage
+from llm.providers.replies import Received
 
 
 def messages_of(request: Request) -> list[ai.ModelMessage]:
@@ -55,43 +51,25 @@ def parameters_of(request: Request, model: Model) -> ModelRequestParameters:
     return parameters
 
 
-def reply_of(response: ai.ModelResponse, request: Request, latency_ms: int) -> Reply:
-    """Raises `ProviderError` for a response that holds no answer."""
-    text = storable("".join(p.content for p in response.parts if isinstance(p, ai.TextPart)))
-    if request.output_schema is not None and (fenced := _FENCED.fullmatch(text.strip())):
-        text = fenced[1].strip()
-    calls = tuple(
-        ToolRequest(*map(storable, (call.tool_call_id, call.tool_name, _arguments(call))))
-        for call in response.tool_calls
+def received_of(response: ai.ModelResponse) -> Received:
+    details, used = response.provider_details or {}, response.usage
+    why = details.get("refusal") or details.get("block_reason") or "content filter"
+    return Received(
+        text="".join(p.content for p in response.parts if isinstance(p, ai.TextPart)),
+        tool_requests=tuple(
+            ToolRequest(c.tool_call_id, c.tool_name, _arguments(c)) for c in response.tool_calls
+        ),
+        finish_reason=response.finish_reason,
+        usage=Usage(
+            used.input_tokens, used.output_tokens, used.cache_read_tokens, used.cache_write_tokens
+        ),
+        refusal=why if response.finish_reason == "content_filter" else None,
+        state=_state(response),
     )
-    cut_off = response.finish_reason == "length"
-    reply = Reply(text, _usage(response), latency_ms, cut_off, calls, _state(response))
-    _require_answer(response, reply)
-    return reply
 
 
 def _arguments(call: ai.ToolCallPart) -> str:
     return call.args if call.args and isinstance(call.args, str) else call.args_as_json_str()
-
-
-def _require_answer(response: ai.ModelResponse, reply: Reply) -> None:
-    if response.finish_reason == "content_filter":
-        details = response.provider_details or {}
-        why = details.get("refusal") or details.get("block_reason") or "content filter"
-        message = f"The provider refused to answer: {why}"
-        raise ProviderError(Failure.REJECTED, message, usage=reply.usage)
-    if response.finish_reason == "error":
-        message = "The model broke off its reply with an error."
-        raise ProviderError(Failure.UNKNOWN_OUTCOME, message, usage=reply.usage)
-    if not (reply.text or reply.tool_requests or reply.cut_off):
-        message = "The model's reply was empty."
-        raise ProviderError(Failure.UNKNOWN_OUTCOME, message, usage=reply.usage)
-
-
-def _usage(response: ai.ModelResponse) -> Usage | None:
-    used = response.usage
-    counts = used.input_tokens, used.output_tokens, used.cache_read_tokens, used.cache_write_tokens
-    return Usage(*counts) if any(counts) and min(counts) >= 0 else None
 
 
 def _state(response: ai.ModelResponse) -> str | None:

@@ -205,3 +205,11 @@ def test_importing_loads_no_provider_library():
     code = "import sys, llm.call, llm.prices; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"pydantic_ai", "openai", "aiohttp", "genai_prices"} & set(loaded)
+
+
+@pytest.mark.parametrize("streamed", [False, True])
+def test_a_chat_servers_thinking_is_no_part_of_the_answer(model_server, streamed):
+    model_server.script = lambda body: "<think>Let me see.</think>\nIt is so."
+    pieces = []
+    reply = ask(connection(model_server), on_text=pieces.append if streamed else None)
+    assert (reply.text, "".join(pieces)) == ("It is so.", "It is so." * streamed)
