@@ -108,7 +108,7 @@ def _message(turn: Turn) -> dict[str, Any]:
         for c in turn.tool_requests
     ]
     message = {"role": "assistant", "content": turn.content or None, "tool_calls": calls}
-    return message | json.loads(turn.provider_state or "{}")
+    return {**message, **json.loads(turn.provider_state or "{}")}
 
 
 def _checked(document: Any) -> Any:
