@@ -1,11 +1,18 @@
-"""A stability run, and an evaluation with its report."""
+"""A stability run, a comparison with tags and expected documents, and an evaluation's report."""
+
+from tests import shop
 
 NEEDS = ["shop"]
 
 
 def seed(side):
     api = side.api
+    made = api.do("datasetCreate", "dataset { id }", name=side.name("tagged"), agent=side.agent)
+    case = {"input": side.text("Where?"), "tags": [side.text("tag")]}
+    text = shop.jsonl([case | {"expected_documents": [side.text("map.md")]}])
+    api.do("datasetImport", id=made["id"], file={"name": "cases.jsonl", "text": text})
+    api.do("evalRunStart", dataset=made["id"], confirmedUsd="1", compare=True)
+    api.do("evalRunStart", dataset=made["id"], confirmedUsd="1", stability=True)
     name = api.node(side.agent, "Agent", "name")["name"]
-    api.do("evalRunStart", dataset=side.dataset, confirmedUsd="1", stability=True)
     api.do("evaluationRun", type="ANSWER", scope=name, confirmedUsd="1")
     api.work()
