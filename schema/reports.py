@@ -82,8 +82,11 @@ class Evaluation(Node, View[rows.Evaluation]):
     case_key: str | None = field("The one case that it asks, if it was narrowed to one.")
     status: WorkStatus = field("How far it is.")
     has_report: bool = field("Whether the history holds its report.")
-    totals: ReportTotals | None = field("Its figures, once it has ended.")
     created_at: datetime = field("When it was started.")
+
+    @resolved("Its figures, once it has ended.")
+    def totals(self) -> ReportTotals | None:
+        return ReportTotals.maybe(self.row.totals)
 
     @resolved("One sentence: the pass rate once it has ended, or else why it has not.")
     def message(self) -> str:

@@ -2,6 +2,7 @@
 
 import asyncio
 from decimal import Decimal
+from typing import cast
 
 import strawberry
 
@@ -12,7 +13,7 @@ from rules.scores import TryStatus, needs_review
 from schema.cases import Case
 from schema.context import Info
 from schema.runs import Run
-from schema.views import View, enum, field, resolved
+from schema.views import View, enum, field, find_node, resolved
 from services.datasets.queries import revisions_by_id
 from services.evals.queries import tries_by_case
 from services.runs.queries import runs_by_id
@@ -41,13 +42,19 @@ class Try(View[rows.Try]):
     overturned: TryStatus | None = field("A person's grade, if one overturned it.")
     scores: list[Score] = field("Its grades.")
     error: str | None = field("Why it has no answer or no grade.")
-    run: Run | None = field("The answer.")
     latency_ms: int | None = field("The time that the answer took, without waits.")
     duration_ms: int = field("The time that answering and grading took, with their waits.")
     reused: bool = field("Whether an earlier run supplied it.")
     intended_calls: int = field("Tool calls that were recorded and not executed.")
     unrecorded_calls: int = field("Those of them that the case's recording had no result for.")
     documents: list[str] = field("The documents that searches found, in order of rank.")
+
+    answer: strawberry.Private[Run | None] = None
+
+    @resolved("The answer.")
+    def run(self, info: Info) -> Run | None:
+        # Only a try that `fill` did not reach is awaited.
+        return self.answer or cast(Run, find_node(info, self.row.run_id))
 
     @resolved("How it counts: a person's grade, or else how it ended.")
     def status(self) -> TryStatus:
@@ -92,4 +99,4 @@ async def fill(info: Info, results: list[CaseResult]) -> None:
         result.case = Case.of(revisions[row.revision_id])
         result.tries = [Try.of(each) for each in tries[row.eval_run_id, row.position]]
         for each in result.tries:
-            each.run = Run.maybe(runs.get(each.row.run_id or ""))
+            each.answer = Run.maybe(runs.get(each.row.run_id or ""))

@@ -27,8 +27,9 @@ def test_an_evaluation_covers_every_dataset_and_compares_with_another(api, model
     before = evaluate(api)
     model_server.script = lambda _: "OK Yes"
     fields = f'message compareReport(id: "{before}") {{ changes {{ input status otherStatus }} }}'
-    after = api.node(evaluate(api), "Evaluation", fields + " totals { total } cases { id }")
+    after = api.node(evaluate(api), "Evaluation", fields + " totals { costUsd } cases { id }")
     assert "3 of 3 passed (100%)" in after["message"]
+    assert float(after["totals"]["costUsd"]) > 0
     change = {"input": "More?", "status": "PASS", "otherStatus": "FAIL"}
     assert after["compareReport"]["changes"] == [change]
 
