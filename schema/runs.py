@@ -100,7 +100,10 @@ class Run(Node, View[rows.Run]):
 
 @extends(Agent)
 class AgentRuns(View[AgentRow]):
-    @resolved("Its runs, newest first. Needs `runs:view`.")
+    @resolved(
+        "Its runs, newest first. `text` is looked for in the question and the answer. "
+        "Needs `runs:view`."
+    )
     async def runs(
         self,
         info: Info,
@@ -110,11 +113,14 @@ class AgentRuns(View[AgentRow]):
         status: RunStatus | None = None,
         rated: Thumb | None = None,
         conversation: str | None = None,
+        text: str | None = None,
+        version: int | None = None,
     ) -> Connection[Run]:
+        filters = (source, status, rated, conversation, text, version)
         return await connect(
             info,
             Run.of,
-            lambda tx: queries.list_runs(tx, self.row.id, source, status, rated, conversation),
+            lambda tx: queries.list_runs(tx, self.row.id, *filters),
             first,
             after,
         )

@@ -36,6 +36,8 @@ def list_runs(
     status: RunStatus | None = None,
     thumb: Thumb | None = None,
     conversation: str | None = None,
+    text: str | None = None,
+    version: int | None = None,
 ) -> Listing[Run]:
     require(tx, Agent, agent_id, Permission.RUNS_VIEW)
     query = select(Run).where(readable_runs(tx), Run.agent_id == agent_id, Run.source == source)
@@ -43,6 +45,11 @@ def list_runs(
         query = query.where(Run.status == status)
     if conversation:
         query = query.where(Run.conversation == conversation)
+    if text:
+        said = (col(part).icontains(text, autoescape=True) for part in (Run.input, Run.output))
+        query = query.where(or_(*said))
+    if version is not None:
+        query = query.where(Run.version == version)
     if thumb:
         down = (Standing.DOWN_WITH_COMMENT, Standing.DOWN)
         query = query.where(col(Run.standing).in_(down if thumb is Thumb.DOWN else (Standing.UP,)))
