@@ -1,1 +1,1 @@
-"""Agents, their drafts and their versions."""
+"""Agents, their drafts and versions, and the environments that serve them."""

@@ -1,6 +1,5 @@
 """Publishing, and reading and comparing versions."""
 
-import json
 from dataclasses import dataclass
 
 from sqlmodel import col, select
@@ -10,9 +9,11 @@ from models.agents import Agent, AgentVersion
 from rules.diff import DiffLine, line_diff
 from rules.errors import not_found
 from rules.permissions import Permission
+from rules.review import parts_that_differ
 from rules.spec import Spec
 from services.access.audit import audit
 from services.access.policy import permitted_ids, require
+from services.agents.promotions import follow_publishing
 from services.work.paging import Listing
 from services.work.transaction import Tx
 
@@ -45,6 +46,7 @@ def publish(tx: Tx, agent_id: str) -> Agent:
     agent.latest_version_id = tx.add(version).id
     audit(tx, "agent.published", agent.id, f"v{version.number}")
     tx.emit(agent.id, "published", version.id)
+    follow_publishing(tx, version)
     tx.announce(Published(agent, version))
     return agent
 
@@ -79,16 +81,17 @@ def spec_at(tx: Tx, agent_id: str, number: int | None) -> Spec:
 
 def diff_versions(tx: Tx, agent_id: str, old: int | None, new: int | None) -> list[PartDiff]:
     """The parts of the spec that differ. None stands for the draft."""
-    before, after = (spec_at(tx, agent_id, n).model_dump(mode="json") for n in (old, new))
-    return [
-        PartDiff(part, line_diff(_as_text(before[part]), _as_text(after[part])))
-        for part in before
-        if before[part] != after[part]
-    ]
+    parts = parts_that_differ(spec_at(tx, agent_id, old), spec_at(tx, agent_id, new))
+    return [PartDiff(part, line_diff(*texts)) for part, texts in parts.items()]
 
 
-def _as_text(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False)
+def versions_by_number(tx: Tx, keys: list[tuple[str, int]]) -> dict[tuple[str, int], AgentVersion]:
+    """By the agent's id and the version's number."""
+    query = _readable(tx).where(
+        col(AgentVersion.agent_id).in_({agent_id for agent_id, _ in keys}),
+        col(AgentVersion.number).in_({number for _, number in keys}),
+    )
+    return {(row.agent_id, row.number): row for row in tx.db.exec(query)}
 
 
 def _readable(tx: Tx) -> SelectOfScalar[AgentVersion]:

@@ -1,0 +1,59 @@
+"""An agent's environments and suites, as a project file names them. Others stay as they are."""
+
+from collections.abc import Mapping
+
+from models.agents import Agent
+from models.datasets import Dataset
+from rules.errors import conflict
+from rules.releases import EnvironmentEntry, SuiteEntry
+from services.access.policy import named
+from services.agents.environments import environment_named, environments_of
+from services.agents.promotions import create_environment, set_following
+from services.suites.catalogue import create_suite, update_suite
+from services.suites.queries import find_suite
+from services.work.transaction import Tx
+
+
+def apply_releases(
+    tx: Tx,
+    agent: Agent,
+    environments: Mapping[str, EnvironmentEntry],
+    suites: Mapping[str, SuiteEntry],
+) -> list[str]:
+    """Call it after the datasets were applied and before publishing. Answers what changed."""
+    changes = [
+        *((f"environment {n}", _environment(tx, agent, n, e)) for n, e in environments.items()),
+        *((f"suite {n}", _suite(tx, agent, n, e)) for n, e in suites.items()),
+    ]
+    return [f"{what} {change}" for what, change in changes if change]
+
+
+def _environment(tx: Tx, agent: Agent, name: str, entry: EnvironmentEntry) -> str | None:
+    found = next((each for each in environments_of(tx, agent.id) if each.name == name), None)
+    if found is None:
+        create_environment(tx, agent.id, name, bool(entry.follows)).applied_follows = entry.follows
+        return "created"
+    # Only an edit of the file counts, so that applying it again does not undo a rollback.
+    edited, found.applied_follows = entry.follows != found.applied_follows, entry.follows
+    if not edited or entry.follows is None or entry.follows == found.follows:
+        return None
+    set_following(tx, found.id, entry.follows)
+    return "follows publishes" if entry.follows else "pinned"
+
+
+def _suite(tx: Tx, agent: Agent, name: str, entry: SuiteEntry) -> str | None:
+    dataset, found = named(tx, Dataset, entry.dataset), find_suite(tx, agent.id, name)
+    if dataset.agent_id != agent.id:
+        raise conflict(f"The suite '{name}' names '{dataset.name}', which tests something else.")
+    if found is None:
+        create_suite(tx, dataset.id, name, entry.settings, entry.environment)
+        return "created"
+    place = (dataset.id, environment_named(tx, agent, entry.environment).id)
+    if (found.dataset_id, found.environment_id) != place:
+        raise conflict(
+            f"The suite '{name}' has another dataset or environment. Give this one a new name."
+        )
+    if found.settings == entry.settings:
+        return None
+    update_suite(tx, found.id, entry.settings.model_dump())
+    return "updated"
