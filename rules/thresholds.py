@@ -73,7 +73,9 @@ def judge(
 
 def _must_pass(side: SideSummary, undecided: int) -> list[_Finding]:
     if side.failed_must_pass:
-        return [(SuiteOutcome.FAILS, f"{_some(len(side.failed_must_pass), 'must-pass case')} failed.")]
+        return [
+            (SuiteOutcome.FAILS, f"{_some(len(side.failed_must_pass), 'must-pass case')} failed.")
+        ]
     if undecided:
         why = f"{_some(undecided, 'undecided case')} could hide a must-pass failure."
         return [(SuiteOutcome.INCONCLUSIVE, why)]

@@ -109,7 +109,9 @@ def _move(
 def _require_override(tx: Tx, reason: str) -> None:
     require_permission(tx, Permission.PROMOTIONS_OVERRIDE)
     if not 0 < len(reason.strip()) <= MAX_REASON:
-        raise invalid(f"An override needs a reason of up to {MAX_REASON:,} characters.", "override_reason")
+        raise invalid(
+            f"An override needs a reason of up to {MAX_REASON:,} characters.", "override_reason"
+        )
 
 
 def _stop_waiting(tx: Tx, environment: Environment) -> None:
@@ -149,7 +151,12 @@ def _take(
     elif replaced is not None:
         environment.earlier = [*environment.earlier, replaced][-ROLLBACK_DEPTH:]
     environment.version, environment.awaited = number, None
-    record(tx, environment, "rolled_back" if kind is DeploymentKind.ROLLBACK else "promoted", f"v{number}")
+    record(
+        tx,
+        environment,
+        "rolled_back" if kind is DeploymentKind.ROLLBACK else "promoted",
+        f"v{number}",
+    )
     if reason:
         record(tx, environment, "overridden", f"v{number}: {reason}")
 

@@ -108,7 +108,9 @@ def _compose(settings: Settings, notification: Notification, address: str) -> "E
 
 
 def _due(tx: Tx) -> list[Notification]:
-    return list(tx.db.exec(select(Notification).where(col(Notification.retry_at) <= now()).limit(100)))
+    return list(
+        tx.db.exec(select(Notification).where(col(Notification.retry_at) <= now()).limit(100))
+    )
 
 
 def _retry(tx: Tx, notification_id: str) -> None:

@@ -28,7 +28,9 @@ def notify(
     numbers, and never the text of a conversation. The transaction needs no caller.
     """
     member = tx.db.get_one(Member, member_id)
-    told = select(Notification.id).where(Notification.member_id == member_id, Notification.key == key)
+    told = select(Notification.id).where(
+        Notification.member_id == member_id, Notification.key == key
+    )
     if member.removed_at or tx.db.exec(told).first():
         return
     wanted = choices_of(tx, member_id)

@@ -8,10 +8,12 @@ from sqlmodel import col, select
 from models.agents import Agent, Environment
 from models.knowledge import Body, KnowledgeBase
 from models.suites import Suite
+from rules.errors import not_found
 from rules.permissions import Permission
 from services.access.policy import require
-from services.agents.environments import environments_by_id, environments_of, served_versions
-from services.agents.guards import guarding
+from services.access.resources import require_resource
+from services.agents.environments import environments_by_id, environments_of, require_environment, served_versions
+from services.agents.guards import Guard, guarding, guards_on
 from services.suites.queries import suites_by_agent, suites_by_id
 from services.work.transaction import Tx
 
@@ -38,8 +40,11 @@ class PublishEffect:
     queued: list[Suite]
 
 
-def affected_by(tx: Tx, resource: Body | KnowledgeBase) -> Affected:
-    """The resource was fetched with the right to view it."""
+def affected_by(tx: Tx, resource_id: str) -> Affected:
+    """Of a skill, context file or knowledge base, as far as the caller may see."""
+    resource = require_resource(tx, resource_id)
+    if not isinstance(resource, Body | KnowledgeBase):
+        raise not_found("The skill, context file or knowledge base")
     reading = environments_reading(tx, resource)
     seen = environments_by_id(tx, [each.id for each in reading])
     environments = [each for each in reading if each.id in seen]
@@ -59,10 +64,18 @@ def publish_effects(tx: Tx, agent_id: str) -> list[PublishEffect]:
     return [_effect(each, bool(guards[each.id]), suites) for each in environments]
 
 
+def visible_guards(tx: Tx, environment_id: str, version: int) -> list[Guard]:
+    guards = guards_on(tx, require_environment(tx, environment_id), version)
+    seen = suites_by_id(tx, [guard.suite.id for guard in guards])
+    return [guard for guard in guards if guard.suite.id in seen]
+
+
 def environments_reading(tx: Tx, resource: Body | KnowledgeBase) -> list[Environment]:
     """Those of the whole organisation, whoever asks."""
     served = served_versions(tx)
-    return [each for each, version in served if resource.name in getattr(version.spec, resource.place)]
+    return [
+        each for each, version in served if resource.name in getattr(version.spec, resource.place)
+    ]
 
 
 def suites_on(tx: Tx, environments: list[Environment]) -> list[Suite]:
@@ -78,4 +91,6 @@ def _effect(environment: Environment, guarded: bool, suites: list[Suite]) -> Pub
         if suite.environment_id == environment.id
         and (suite.settings.on_publish or (suite.settings.guards and environment.follows))
     ]
-    return PublishEffect(environment, following if environment.follows else PublishResult.STAYS, queued)
+    return PublishEffect(
+        environment, following if environment.follows else PublishResult.STAYS, queued
+    )

@@ -65,4 +65,6 @@ def _tell(
     kind = NotificationKind.SUITE_PASSED if passed else NotificationKind.SUITE_NOT_PASSED
     title = f"The suite '{suite.name}' {_SAID[outcome]} on {agent.name} v{run.version}.{more}"
     for member_id in members if passed else members | {agent.owner_id}:
-        notify(tx, member_id, kind, run.id, agent.id, title, f"{run.id}:{outcome}", suite.dataset_id)
+        notify(
+            tx, member_id, kind, run.id, agent.id, title, f"{run.id}:{outcome}", suite.dataset_id
+        )

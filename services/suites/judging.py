@@ -77,7 +77,9 @@ def _tries(tx: Tx, evaluation: EvalRun) -> _Tries:
 def _drift(before: _Tries, tries: _Tries) -> Drift:
     """A regression is confirmed if every try passed then, and every try failed now."""
     worked = {case for case, statuses in before.items() if set(statuses) == {TryStatus.PASSED}}
-    gone = [set(now) for case, now in tries.items() if case in worked and TryStatus.PASSED not in now]
+    gone = [
+        set(now) for case, now in tries.items() if case in worked and TryStatus.PASSED not in now
+    ]
     confirmed = gone.count({TryStatus.FAILED})
     return Drift(confirmed, undecided=len(gone) - confirmed)
 

@@ -19,7 +19,9 @@ def suites_by_id(tx: Tx, ids: list[str]) -> dict[str, Suite]:
 
 def suites_by_agent(tx: Tx, ids: list[str]) -> dict[str, list[Suite]]:
     found: dict[str, list[Suite]] = {agent_id: [] for agent_id in ids}
-    for row in tx.db.exec(_readable(tx).where(col(Suite.agent_id).in_(ids)).order_by(col(Suite.id))):
+    for row in tx.db.exec(
+        _readable(tx).where(col(Suite.agent_id).in_(ids)).order_by(col(Suite.id))
+    ):
         found[row.agent_id].append(row)
     return found
 

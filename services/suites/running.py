@@ -11,6 +11,7 @@ from rules.errors import conflict, invalid
 from rules.permissions import Permission
 from rules.thresholds import SuiteOutcome
 from services.agents.environments import serving
+from services.agents.versions import spec_at
 from services.evals import lifecycle, planning
 from services.spending import caps
 from services.suites.catalogue import Basis, basis_of
@@ -41,7 +42,7 @@ def plan_suite(tx: Tx, suite_id: str, version: int | None = None) -> SuitePlan:
     if version is None:
         version = environment.awaited or serving(tx, agent.id, environment.name).number
     tested = planning.version_side(tx, agent, version)
-    basis = basis_of(tx, suite, tested.candidate.spec.model)
+    basis = basis_of(tx, suite, spec_at(tx, agent.id, version).model)
     reference = _last_pass(tx, suite, version, basis) if version == environment.version else None
     baseline = None if reference else _baseline(environment, version)
     plan = planning.plan(

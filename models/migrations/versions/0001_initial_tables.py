@@ -419,6 +419,49 @@ def upgrade() -> None:
         ),
     )
     op.create_table(
+        "notification",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("member_id", sa.String(), nullable=False),
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(40), nullable=False),
+        sa.Column("subject_id", sa.String(), nullable=False),
+        sa.Column("about_id", sa.String(), nullable=False),
+        sa.Column("also_about_id", sa.String(), nullable=True),
+        sa.Column("title", sa.String(), nullable=False),
+        sa.Column("in_app", sa.Boolean(), nullable=False),
+        sa.Column("read_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("mail", sa.String(40), nullable=True),
+        sa.Column("mail_attempts", sa.Integer(), nullable=False),
+        sa.Column("retry_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["member_id"], ["member.id"], name=op.f("fk_notification_member_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_notification_organisation_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_notification")),
+        sa.UniqueConstraint("member_id", "key", name=op.f("uq_notification_member_id_key")),
+    )
+    op.create_index(
+        op.f("ix_notification_member_id_id"), "notification", ["member_id", "id"], unique=False
+    )
+    op.create_index(op.f("ix_notification_retry_at"), "notification", ["retry_at"], unique=False)
+    op.create_table(
+        "notification_preference",
+        sa.Column("member_id", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(40), nullable=False),
+        sa.Column("channel", sa.String(40), nullable=False),
+        sa.Column("enabled", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["member_id"], ["member.id"], name=op.f("fk_notification_preference_member_id")
+        ),
+        sa.PrimaryKeyConstraint(
+            "member_id", "kind", "channel", name=op.f("pk_notification_preference")
+        ),
+    )
+    op.create_table(
         "one_time_link",
         sa.Column("secret_hash", sa.String(), nullable=False),
         sa.Column("kind", sa.String(40), nullable=False),
@@ -547,6 +590,31 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_document")),
         sa.UniqueConstraint("base_id", "name", name=op.f("uq_document_base_id_name")),
+    )
+    op.create_table(
+        "environment",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("agent_id", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("follows", sa.Boolean(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=True),
+        sa.Column("earlier", sa.JSON(), nullable=False),
+        sa.Column("awaited", sa.Integer(), nullable=True),
+        sa.Column("awaited_as", sa.String(40), nullable=True),
+        sa.Column("awaited_by", sa.String(), nullable=True),
+        sa.Column("awaited_key_id", sa.String(), nullable=True),
+        sa.Column("applied_follows", sa.Boolean(), nullable=True),
+        sa.ForeignKeyConstraint(["agent_id"], ["agent.id"], name=op.f("fk_environment_agent_id")),
+        sa.ForeignKeyConstraint(
+            ["awaited_by"], ["member.id"], name=op.f("fk_environment_awaited_by")
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_environment_organisation_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_environment")),
+        sa.UniqueConstraint("agent_id", "name", name=op.f("uq_environment_agent_id_name")),
     )
     op.create_table(
         "run",
@@ -764,6 +832,35 @@ def upgrade() -> None:
         ),
     )
     op.create_table(
+        "deployment",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("environment_id", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(40), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("replaced", sa.Integer(), nullable=True),
+        sa.Column("member_id", sa.String(), nullable=False),
+        sa.Column("override_reason", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["environment_id"],
+            ["environment.id"],
+            name=op.f("fk_deployment_environment_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(["member_id"], ["member.id"], name=op.f("fk_deployment_member_id")),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_deployment_organisation_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_deployment")),
+    )
+    op.create_index(
+        op.f("ix_deployment_environment_id_created_at"),
+        "deployment",
+        ["environment_id", "created_at"],
+        unique=False,
+    )
+    op.create_table(
         "document_text",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("body", sa.String(), nullable=False),
@@ -909,6 +1006,36 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("derived_id", "run_id", name=op.f("pk_source")),
     )
     op.create_index(op.f("ix_source_run_id"), "source", ["run_id"], unique=False)
+    op.create_table(
+        "suite",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("agent_id", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("dataset_id", sa.String(), nullable=False),
+        sa.Column("environment_id", sa.String(), nullable=False),
+        sa.Column("settings", sa.JSON(), nullable=False),
+        sa.Column("pinned_version", sa.Integer(), nullable=True),
+        sa.Column("pinned_grading", sa.JSON(), nullable=True),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("set_up_by", sa.String(), nullable=False),
+        sa.Column("key_id", sa.String(), nullable=True),
+        sa.Column("due_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(["agent_id"], ["agent.id"], name=op.f("fk_suite_agent_id")),
+        sa.ForeignKeyConstraint(["dataset_id"], ["dataset.id"], name=op.f("fk_suite_dataset_id")),
+        sa.ForeignKeyConstraint(
+            ["environment_id"], ["environment.id"], name=op.f("fk_suite_environment_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_suite_organisation_id")
+        ),
+        sa.ForeignKeyConstraint(["set_up_by"], ["member.id"], name=op.f("fk_suite_set_up_by")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_suite")),
+        sa.UniqueConstraint("agent_id", "name", name=op.f("uq_suite_agent_id_name")),
+    )
+    op.create_index(op.f("ix_suite_due_at"), "suite", ["due_at"], unique=False)
+    op.create_index(op.f("ix_suite_environment_id"), "suite", ["environment_id"], unique=False)
     op.create_table(
         "case_draft",
         sa.Column("id", sa.String(), nullable=False),
@@ -1251,6 +1378,44 @@ def upgrade() -> None:
         op.f("ix_review_item_dataset_id_state_id"),
         "review_item",
         ["dataset_id", "state", "id"],
+        unique=False,
+    )
+    op.create_table(
+        "suite_run",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("suite_id", sa.String(), nullable=False),
+        sa.Column("trigger", sa.String(40), nullable=False),
+        sa.Column("requested_by", sa.String(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("suite_revision", sa.Integer(), nullable=False),
+        sa.Column("threshold", sa.JSON(), nullable=False),
+        sa.Column("baseline_version", sa.Integer(), nullable=True),
+        sa.Column("reference_id", sa.String(), nullable=True),
+        sa.Column("eval_run_id", sa.String(), nullable=True),
+        sa.Column("outcome", sa.String(40), nullable=True),
+        sa.Column("reasons", sa.JSON(), nullable=False),
+        sa.Column("finished_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["eval_run_id"], ["eval_run.id"], name=op.f("fk_suite_run_eval_run_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_suite_run_organisation_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["requested_by"], ["member.id"], name=op.f("fk_suite_run_requested_by")
+        ),
+        sa.ForeignKeyConstraint(
+            ["suite_id"], ["suite.id"], name=op.f("fk_suite_run_suite_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_suite_run")),
+    )
+    op.create_index(op.f("ix_suite_run_eval_run_id"), "suite_run", ["eval_run_id"], unique=False)
+    op.create_index(
+        op.f("ix_suite_run_suite_id_version_id"),
+        "suite_run",
+        ["suite_id", "version", "id"],
         unique=False,
     )
     op.create_table(
