@@ -47,7 +47,9 @@ class Mutations:
         self, info: Info, ids: list[ID] | None = None
     ) -> NotificationsReadPayload:
         chosen = None if ids is None else [str(each) for each in ids]
-        return NotificationsReadPayload(unread_count=await info.context.write(inbox.mark_read, chosen))
+        return NotificationsReadPayload(
+            unread_count=await info.context.write(inbox.mark_read, chosen)
+        )
 
     @mutation("Choose whether the caller receives a kind through a channel, from now on.")
     async def notification_preference_set(

@@ -56,16 +56,18 @@ class Performance:
 
     @property
     def rated_down_change(self) -> Shift | None:
-        return self.before and shift(self.before.rated_down, self.figures.rated_down)
+        return shift(self.before.rated_down, self.figures.rated_down) if self.before else None
 
     @property
     def failed_change(self) -> Shift | None:
-        return self.before and shift(self.before.failed, self.figures.failed)
+        return shift(self.before.failed, self.figures.failed) if self.before else None
 
     @property
     def summary(self) -> str:
         own = self.figures
-        counts = f"{own.rated_down.count:,} rated down and {own.failed.count:,} failed of {own.runs:,}"
+        counts = (
+            f"{own.rated_down.count:,} rated down and {own.failed.count:,} failed of {own.runs:,}"
+        )
         if self.before is None:
             return f"{counts}."
         changes = {"are rated down": self.rated_down_change, "fail": self.failed_change}

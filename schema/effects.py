@@ -66,7 +66,10 @@ class AgentPublishEffects(View[rows.Agent]):
 
 @extends(Environment)
 class EnvironmentGuards(View[rows.Environment]):
-    @resolved("What its guards have said about a version, as far as the caller may see them.", name="guards")
+    @resolved(
+        "What its guards have said about a version, as far as the caller may see them.",
+        name="guards",
+    )
     async def visible_guards(self, info: Info, version: int) -> list[Guard]:
         found = await info.context.read(effects.visible_guards, self.row.id, version)
         return [Guard.of(each) for each in found]

@@ -68,7 +68,11 @@ class Environment(Node, View[rows.Environment]):
         self, info: Info, first: int | None = None, after: str | None = None
     ) -> Connection[Deployment]:
         return await connect(
-            info, Deployment.of, lambda tx: environments.list_deployments(tx, self.row.id), first, after
+            info,
+            Deployment.of,
+            lambda tx: environments.list_deployments(tx, self.row.id),
+            first,
+            after,
         )
 
 

@@ -11,6 +11,7 @@ from rules.errors import conflict
 from rules.permissions import Permission
 from rules.spec import Spec
 from services.access.policy import permitted_ids
+from services.agents.environments import served_versions
 from services.knowledge.changes import MaterialDeleting
 from services.work.transaction import Tx
 
@@ -34,8 +35,8 @@ def keep_while_bound(tx: Tx, deleting: MaterialDeleting) -> None:
     if _all_bound(tx)[key]:
         names = ", ".join(agent.name for agent in bound_agents(tx, [key])[key])
         raise conflict(
-            f"'{deleting.resource.name}' is bound to {names or 'an agent'}. Unbind it and publish "
-            "first."
+            f"'{deleting.resource.name}' is bound to {names or 'an agent'}. Unbind it, and "
+            "have every environment serve a version without it."
         )
 
 
@@ -49,11 +50,18 @@ def _all_bound(tx: Tx) -> dict[Binding, dict[str, Agent]]:
 
 
 def _specs_in_use(tx: Tx) -> list[tuple[Agent, Spec]]:
-    """Each draft and each last version."""
+    """Each draft, each last version, and each version that an environment serves."""
     query = (
         select(Agent, col(AgentVersion.spec))
         .outerjoin(AgentVersion, col(AgentVersion.id) == Agent.latest_version_id)
         .where(Agent.organisation_id == tx.organisation_id)
     )
-    rows = tx.db.exec(query.order_by(Agent.name))
-    return [(agent, spec) for agent, latest in rows for spec in (agent.draft, latest) if spec]
+    served = defaultdict(list)
+    for _, version in served_versions(tx):
+        served[version.agent_id].append(version.spec)
+    return [
+        (agent, spec)
+        for agent, latest in tx.db.exec(query.order_by(Agent.name))
+        for spec in (agent.draft, latest, *served[agent.id])
+        if spec
+    ]

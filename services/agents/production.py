@@ -19,10 +19,14 @@ from services.work.transaction import Tx
 
 RECENT = timedelta(days=30)
 
-_ITS_PRODUCTION = and_(col(Environment.agent_id) == Run.agent_id, col(Environment.name) == PRODUCTION)
+_ITS_PRODUCTION = and_(
+    col(Environment.agent_id) == Run.agent_id, col(Environment.name) == PRODUCTION
+)
 
 
-def performance_by_version(tx: Tx, keys: list[tuple[str, int]]) -> dict[tuple[str, int], Performance]:
+def performance_by_version(
+    tx: Tx, keys: list[tuple[str, int]]
+) -> dict[tuple[str, int], Performance]:
     """By agent and number, each beside the nearest earlier version that has runs."""
     found = {}
     for agent_id, versions in _figures(tx, {agent_id for agent_id, _ in keys}).items():

@@ -12,7 +12,12 @@ from rules.errors import not_found
 from rules.permissions import Permission
 from services.access.policy import require
 from services.access.resources import require_resource
-from services.agents.environments import environments_by_id, environments_of, require_environment, served_versions
+from services.agents.environments import (
+    environments_by_id,
+    environments_of,
+    require_environment,
+    served_versions,
+)
 from services.agents.guards import Guard, guarding, guards_on
 from services.suites.queries import suites_by_agent, suites_by_id
 from services.work.transaction import Tx

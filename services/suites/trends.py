@@ -34,7 +34,9 @@ def pass_rates(tx: Tx, days: int, agent_id: str | None = None) -> list[Day]:
     readable = list_eval_runs(tx, agent_id).query.with_only_columns(col(EvalRun.id))
     query = select(EvalRun.created_at, col(Side.summary)).join(Side).order_by(col(EvalRun.id))
     counted = query.where(
-        col(EvalRun.id).in_(readable.where(EvalRun.id >= first_id_at("evr", since)).correlate(None)),
+        col(EvalRun.id).in_(
+            readable.where(col(EvalRun.id) >= first_id_at("evr", since)).correlate(None)
+        ),
         EvalRun.status == WorkStatus.COMPLETED,
         col(EvalRun.kind).in_(_OF_WHOLE_DATASETS),
         Side.number == case((col(EvalRun.side_count) == 2, 1), else_=0),
@@ -43,4 +45,7 @@ def pass_rates(tx: Tx, days: int, agent_id: str | None = None) -> list[Day]:
     for began, summary in tx.db.exec(counted):
         if summary:
             by_day[began.date()].append((summary.passed, summary.failed, summary.undecided))
-    return [Day(day, len(runs), Rate(*map(sum, zip(*runs, strict=True)))) for day, runs in by_day.items()]
+    return [
+        Day(day, len(runs), Rate(*map(sum, zip(*runs, strict=True))))
+        for day, runs in by_day.items()
+    ]
