@@ -46,6 +46,7 @@ def start(
     for run in runs:
         run.parent_id = evaluation.id
     _hold_back(tx, runs[1:])
+    tx.emit(evaluation.id, f"evaluation.{evaluation.status}")
     return tx.add(evaluation)
 
 
@@ -102,6 +103,7 @@ def follow_eval_run(tx: Tx, change: lifecycle.EvalStatusChanged) -> None:
 def set_status(tx: Tx, evaluation_id: str, status: WorkStatus, reason: str | None = None) -> None:
     evaluation = tx.db.get_one(Evaluation, evaluation_id)
     evaluation.status, evaluation.reason = status, reason
+    tx.emit(evaluation.id, f"evaluation.{status}")
 
 
 def _go_on(tx: Tx, evaluation: Evaluation, ended: EvalRun, waiting: list[EvalRun]) -> None:

@@ -67,6 +67,7 @@ def clean_up(tx: Tx, selector: Selector, mode: Cleanup, all_scopes: bool) -> int
         if in_scope and (mode is Cleanup.DELETE_ALL or configuration in seen):
             files.history_path(tx.store, tx.organisation_id, evaluation.id).unlink(missing_ok=True)
             evaluation.has_report = False
+            tx.emit(evaluation.id, "report.deleted")
             deleted += 1
         seen.add(configuration)
     audit(tx, "reports.deleted", tx.organisation_id, f"{deleted} ({mode})")
