@@ -13,6 +13,7 @@ from rules.datasets import DatasetSettings
 from rules.documents.upload import Upload
 from rules.knowledge import Metadata, SearchSettings
 from rules.money import MAX_USD
+from rules.releases import EnvironmentEntry, SuiteEntry
 from rules.spec import Body, Description, Spec
 from rules.values import Name, Text, Value
 
@@ -66,6 +67,8 @@ class AgentEntry(Value):
     monthly_budget_usd: Usd | None = None
     assistant_budget_usd: Usd | None = None
     runs: tuple[RunRecord, ...] = ()
+    environments: dict[Name, EnvironmentEntry] = Field(default_factory=dict)
+    suites: dict[Name, SuiteEntry] = Field(default_factory=dict)
 
 
 class DatasetEntry(Value):

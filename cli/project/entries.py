@@ -38,14 +38,15 @@ def mapping_at(document: Document, *path: str) -> dict[str, Any]:
     return {key: value for key, value in data.items() if value is not None}
 
 
-def names_in(document: Document, section: str) -> list[str]:
-    names = list(document.root.data[section]) if mapping_at(document).get(section) else []
-    mapping_at(document, section)
+def names_in(document: Document, *path: str) -> list[str]:
+    """The keys of the mapping there, also those without a value."""
+    mapping_at(document, *path)
+    names = list(mapping_at(document, *path[:-1]).get(path[-1], ()))
     for name in names:
         try:
             _Named(name=name)
         except ValidationError as error:
-            raise document.refusal((section, name), _wording(error.errors()[0])) from None
+            raise document.refusal((*path, name), _wording(error.errors()[0])) from None
     return names
 
 

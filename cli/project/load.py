@@ -23,7 +23,8 @@ T = TypeVar("T")
 
 _SECTIONS = tuple(key for key in Project.model_fields if key != "notes")
 _BUDGETS = ("monthly_budget_usd", "assistant_budget_usd")
-_AGENT_KEYS = ("instructions_file", "runs", *_BUDGETS)
+_RELEASES = ("environments", "suites")
+_AGENT_KEYS = ("instructions_file", "runs", *_BUDGETS, *_RELEASES)
 
 
 def load_project(path: Path, environ: Mapping[str, str]) -> Project:
@@ -68,8 +69,10 @@ def agent_spec(document: Document, name: str, read: Callable[[Path], str] = read
 
 def _agent(document: Document, name: str, notes: list[str]) -> AgentEntry:
     path = ("agents", name)
-    budgets = take(mapping_at(document, *path), _BUDGETS)
-    entry = checked(AgentEntry, budgets | {"spec": agent_spec(document, name)}, document, path)
+    data = take(mapping_at(document, *path), _BUDGETS) | {"spec": agent_spec(document, name)}
+    for key in _RELEASES:
+        data[key] = {n: mapping_at(document, *path, key, n) for n in names_in(document, *path, key)}
+    entry = checked(AgentEntry, data, document, path)
     runs = _records(read_runs, document, notes, *path, "runs")
     return entry.model_copy(update={"runs": runs or ()})
 

@@ -26,6 +26,7 @@ from services.runs.connections import save_endpoint, save_mcp_server
 from services.runs.recording import record_runs
 from services.spending.budgets import set_agent_budget, set_assistant_budget
 from services.spending.profiles import save_profile
+from services.suites.project import apply_releases
 from services.work.transaction import Tx
 
 C = TypeVar("C", ModelEntry, McpServerEntry, EndpointEntry)
@@ -44,8 +45,8 @@ def apply_project(
         _apply_runs(tx, agent, entry, applied)
     for name, dataset in project.datasets.items():
         _apply_dataset(tx, name, dataset, applied)
-    for name in project.agents if publishing else ():
-        _publish(tx, named(tx, Agent, name), applied)
+    for name, entry in _specialists_first(project.agents).items():
+        _release(tx, named(tx, Agent, name), entry, publishing, applied)
     if applied.changes:
         audit(tx, "project.applied", tx.organisation_id, f"{len(applied.changes)} changes")
     return applied
@@ -144,7 +145,9 @@ def _apply_dataset(tx: Tx, name: str, entry: DatasetEntry, applied: Applied) -> 
             applied.add("dataset", name, edited.describe())
 
 
-def _publish(tx: Tx, agent: Agent, applied: Applied) -> None:
+def _release(tx: Tx, agent: Agent, entry: AgentEntry, publishing: bool, applied: Applied) -> None:
+    for change in apply_releases(tx, agent, entry.environments, entry.suites):
+        applied.add("agent", agent.name, change)
     before = agent.latest_version_id
-    if publish(tx, agent.id).latest_version_id != before:
+    if publishing and publish(tx, agent.id).latest_version_id != before:
         applied.add("agent", agent.name, f"published as {draft_name(tx, agent)}")

@@ -179,6 +179,20 @@ def test_a_dataset_tests_an_agent_or_a_knowledge_base(project):
         project.apply()
 
 
+def test_environments_and_suites_are_applied_once_and_survive_a_pull(project):
+    releases = "    environments:\n      staging:\n    suites:\n      gate: {dataset: asked, guards: true}\n"
+    project.edit("  billing:", releases + "  billing:")
+    project.edit("datasets:", "datasets:\n  asked: {agent: support, cases: cases.csv}")
+    (project.root / "cases.csv").write_text("input,contains\nHow long?,14\n")
+    created = [("support", "environment staging created"), ("support", "suite gate created")]
+    assert project.apply()[-2:] == created
+    project.change_draft(instructions="Theirs")
+    assert (project.pull(), project.apply()) == (["redraft.yaml"], [])
+    project.edit("guards:", "gaurds:")
+    with pytest.raises(Refusal, match=r"suites.gate.gaurds: unknown key; did you mean 'guards'"):
+        project.apply()
+
+
 def test_the_command_embeds_once_the_estimate_is_confirmed(api, redraft, model_server):
     model_server.script = embeddings
     folder = Folder(api, redraft.cwd)
