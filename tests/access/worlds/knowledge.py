@@ -8,7 +8,8 @@ def seed(side):
     base = do(
         "knowledgeBaseCreate", "knowledgeBase { id }", name=side.name("handbook"), settings=keywords
     )
-    file = {"name": f"{side.name('fees')}.md", "text": side.text("A card costs a fee.")}
+    # The walk searches for "walked".
+    file = {"name": f"{side.name('fees')}.md", "text": side.text("We walked to the bank.")}
     do("documentAdd", knowledgeBase=base["id"], file=file)
     for kind in ("skill", "contextFile"):
         text = {"description": side.text("Returns"), "body": side.text("Within 14 days.")}
