@@ -1,0 +1,183 @@
+import type { ReactNode } from "react";
+import { count, percent } from "@/lib/format";
+import type { Tone } from "./Badge";
+
+export type Colour = Tone | "one" | "two" | "three";
+type Format = (value: number) => string;
+
+const paint = (colour: Colour) => `var(--chart-${colour})`;
+const share = (part: number, whole: number) => `${whole ? Math.min(part / whole, 1) * 100 : 0}%`;
+
+export function Progress({
+  value,
+  max = 1,
+  label,
+  colour = "one",
+}: {
+  value: number;
+  max?: number;
+  label: string;
+  colour?: Colour;
+}) {
+  return (
+    <div
+      className="bar"
+      role="progressbar"
+      aria-label={label}
+      aria-valuenow={Math.min(value, max)}
+      aria-valuemax={max}
+    >
+      <span style={{ width: share(value, max), background: paint(colour) }} />
+    </div>
+  );
+}
+
+type Rate = { passed: number; failed: number; share?: number | null };
+
+/** A pass rate, never without its denominator. */
+export function RateBar({ rate, colour }: { rate: Rate; colour?: Colour }) {
+  const decided = rate.passed + rate.failed;
+  return (
+    <div className="rate">
+      <span className="strong">{percent(rate.share)}</span>
+      <Progress value={rate.passed} max={decided} label="Passed" colour={colour} />
+      <span className="muted small">
+        {count(rate.passed)}/{count(decided)}
+      </span>
+    </div>
+  );
+}
+
+type Part = { label: string; value: number; colour: Colour };
+
+/** A whole in parts, as one bar with a legend. */
+export function SplitBar({ parts, format = count }: { parts: Part[]; format?: Format }) {
+  const total = parts.reduce((sum, part) => sum + part.value, 0);
+  return (
+    <div className="stack tight">
+      <div className="bar thick" aria-hidden>
+        {parts
+          .filter((part) => part.value > 0)
+          .map(({ label, value, colour }) => (
+            <span key={label} style={{ width: share(value, total), background: paint(colour) }} />
+          ))}
+      </div>
+      <Legend entries={parts.map((part) => ({ ...part, note: format(part.value) }))} />
+    </div>
+  );
+}
+
+function Legend({ entries }: { entries: { label: string; colour: Colour; note?: string }[] }) {
+  return (
+    <ul className="legend">
+      {entries.map(({ label, colour, note }) => (
+        <li key={label}>
+          <i style={{ background: paint(colour) }} /> {label} {note && <b>{note}</b>}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+type BarChartProps = {
+  label: string;
+  series: { label: string; colour: Colour }[];
+  /** Each bar's `values` are stacked in the order of `series`. */
+  bars: { label: string; values: number[] }[];
+  format?: Format;
+};
+
+export function BarChart({ label, series, bars, format = count }: BarChartProps) {
+  const top = Math.max(0, ...bars.map((bar) => bar.values.reduce((a, b) => a + b, 0)));
+  const described = bars.map(
+    ({ label, values }) =>
+      `${label}: ${series.map((each, at) => `${each.label} ${format(values[at] ?? 0)}`).join(", ")}`,
+  );
+  return (
+    <div className="stack tight">
+      <Plot
+        label={`${label}. ${described.join("; ")}`}
+        ticks={[format(top), format(0)]}
+        ends={bars}
+      >
+        {bars.map((bar, index) => (
+          <div key={index} className="plot-bar" title={described[index]}>
+            {series.map(({ label, colour }, at) => (
+              <span
+                key={label}
+                style={{ height: share(bar.values[at] ?? 0, top), background: paint(colour) }}
+              />
+            ))}
+          </div>
+        ))}
+      </Plot>
+      {series.length > 1 && <Legend entries={series} />}
+    </div>
+  );
+}
+
+type LineChartProps = {
+  label: string;
+  points: { label: string; value: number }[];
+  /** The top of the scale, which starts at 0. The defaults suit a rate. */
+  max?: number;
+  format?: Format;
+  /** Only the line, to fit a table's row. */
+  spark?: boolean;
+};
+
+export function LineChart({ label, points, max = 1, format = percent, spark }: LineChartProps) {
+  const placed = points.map((point, index) => ({
+    title: `${point.label}: ${format(point.value)}`,
+    x: points.length > 1 ? (index / (points.length - 1)) * 100 : 50,
+    y: 100 - (point.value / (max || 1)) * 100,
+  }));
+  const line = placed.map(({ x, y }) => `${x},${y}`).join(" ");
+  const described = `${label}. ${placed.map((each) => each.title).join("; ")}`;
+  const drawing = (
+    <>
+      <svg
+        viewBox="0 0 100 100"
+        preserveAspectRatio="none"
+        className="plot-line"
+        aria-hidden="true"
+      >
+        {points.length > 1 && <polygon points={`0,100 ${line} 100,100`} />}
+        <polyline points={line} />
+      </svg>
+      {placed.slice(spark ? -1 : 0).map(({ title, x, y }) => (
+        <i key={x} className="plot-dot" title={title} style={{ left: `${x}%`, top: `${y}%` }} />
+      ))}
+    </>
+  );
+  if (spark)
+    return (
+      <div className="spark" role="img" aria-label={described}>
+        {drawing}
+      </div>
+    );
+  return (
+    <Plot label={described} ticks={[format(max), format(max / 2), format(0)]} ends={points}>
+      {drawing}
+    </Plot>
+  );
+}
+
+type PlotProps = { label: string; ticks: string[]; ends: { label: string }[]; children: ReactNode };
+
+function Plot({ label, ticks, ends, children }: PlotProps) {
+  return (
+    <div className="plot" role="img" aria-label={label}>
+      <div className="plot-y">
+        {ticks.map((tick, index) => (
+          <span key={index}>{tick}</span>
+        ))}
+      </div>
+      <div className="plot-area">{children}</div>
+      <div className="plot-x">
+        <span>{ends[0]?.label}</span>
+        {ends.length > 1 && <span>{ends.at(-1)?.label}</span>}
+      </div>
+    </div>
+  );
+}
