@@ -21,7 +21,7 @@ def demo_project(model: str | None, base_url: str | None) -> Project:
     project = load_project(FILE, {})
     (bundled,) = project.models.values()
     datasets = {
-        PREFIX + name: entry.model_copy(update={"agent": PREFIX + entry.agent})
+        PREFIX + name: entry.model_copy(update={"agent": f"{PREFIX}{entry.agent}"})
         for name, entry in project.datasets.items()
     }
     return Project(

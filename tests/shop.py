@@ -49,8 +49,8 @@ def agent_reply(body):
     return next((line for line in system_of(body).splitlines() if topic in line), "I do not know.")
 
 
-def script(*fixes, agent=agent_reply):
-    improver = improver_replies(list(fixes) or [Fix(about=COMMENT, old=STALE, new=CURRENT)])
+def script(*fixes, agent=agent_reply, **more):
+    improver = improver_replies(list(fixes) or [Fix(about=COMMENT, old=STALE, new=CURRENT)], **more)
     judge = judge_replies(lambda name, question, answer, reference: (reference or "") in answer)
     return lambda body: improver(body) or judge(body) or agent(body)
 

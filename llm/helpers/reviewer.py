@@ -10,9 +10,10 @@ from llm import tokens
 from llm.helpers import Ask, Calls, Workload
 from llm.helpers.improver import steps
 from llm.helpers.improver.brief import Brief, Room
-from llm.helpers.improver.groups import Group, in_groups
+from llm.helpers.improver.groups import Group, quotable_groups
 from llm.helpers.improver.steps import Job, Step
 from llm.helpers.improver.text import Index, fitted
+from llm.helpers.structured import object_schema
 from llm.messages import Request
 from rules.evidence import Citation, RefusedIdea, Signal
 from rules.review import ChangedLine, Effect, Remark
@@ -109,7 +110,7 @@ def _readings(brief: Brief, lines: Sequence[ChangedLine]) -> list[_Reading]:
     room = Room(brief.context_tokens)
     at_once = max(1, room.instructions // _LINE_SIZE)
     index = Index(line.text for line in lines)
-    met = [(group, sorted(index.ranked(group.text)[:at_once])) for group in _groups(brief, room)]
+    met = [(group, sorted(index.ranked(group.text)[:at_once])) for group in quotable_groups(brief.evidence, room)]
     left = sorted(set(range(len(lines))).difference(*(places for _, places in met)))
     nothing = Group((), (), "There are no answers about these lines.", (), frozenset())
     met += [(nothing, left[at : at + at_once]) for at in range(0, len(left), at_once)]
@@ -118,24 +119,9 @@ def _readings(brief: Brief, lines: Sequence[ChangedLine]) -> list[_Reading]:
     ]
 
 
-def _groups(brief: Brief, room: Room) -> list[Group]:
-    """Good answers are quoted here too, so each gets rows with numbers like a bad one."""
-    bad = [each for each in brief.evidence if each.signal is not Signal.RATED_UP]
-    good = [
-        each.model_copy(update={"signal": Signal.RATED_DOWN})
-        for each in brief.evidence
-        if each.signal is Signal.RATED_UP
-    ]
-    praised = (
-        replace(g, text=g.text.replace("Rated down:\n", "Rated up:\n"))
-        for g in in_groups(good, room)
-    )
-    return [*in_groups(bad, room), *praised]
-
-
 def _reading(brief: Brief, group: Group, shown: list[ChangedLine], places: list[int]) -> _Reading:
     rows = "".join(_row(number, line) for number, line in enumerate(shown, 1))
-    finding = steps.record(
+    finding = object_schema(
         line=steps.number_up_to(len(shown)),
         effect={"type": "string", "enum": list(Effect)},
         statement=steps.TEXT,
@@ -144,7 +130,7 @@ def _reading(brief: Brief, group: Group, shown: list[ChangedLine], places: list[
     )
     most = _REMARKS_PER_CALL if Room(brief.context_tokens).large else 1
     request = steps.request(
-        REVIEW, brief, f"{rows}\n{group.text}", steps.record(findings=steps.several(finding, most))
+        REVIEW, brief, f"{rows}\n{group.text}", object_schema(findings=steps.several(finding, most))
     )
     return _Reading(group, [place + 1 for place in places], request)
 

@@ -11,6 +11,7 @@ from rules.changes.describing import text_of
 from rules.evidence import Syllabus, TextProposal
 from rules.spec import Spec
 from services.spending.profiles import Model
+from services.suggestions.catalogue import catalogue_of
 from services.suggestions.proposals import dismissed
 from services.work.transaction import Tx
 
@@ -32,6 +33,7 @@ def brief_for(
         statistics,
         _dismissed(tx, agent, syllabus),
         guidance,
+        (spec, catalogue_of(tx, spec)),
     )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
+from sqlalchemy import ColumnElement
 from sqlmodel import col, func, or_, select
 
 from models.agents import Agent
@@ -43,7 +44,7 @@ class Item:
         return [input_key(text) for text in (self.evidence.question, *earlier)]
 
 
-def conversations(tx: Tx, agent: Agent) -> tuple[list[Item], int]:
+def conversations(tx: Tx, agent: Agent, *only: ColumnElement[bool]) -> tuple[list[Item], int]:
     """The most telling recent runs, and how many there are in all.
 
     A conversation that a case came from is read only through that case.
@@ -54,6 +55,7 @@ def conversations(tx: Tx, agent: Agent) -> tuple[list[Item], int]:
         col(Run.standing).is_not(None),
         Run.id >= first_id_at("run", now() - WINDOW),
         col(Run.id).not_in(made_a_case),
+        *only,
     )
     serving = latest_version(tx, agent)
     is_serving = or_(col(Run.version).is_(None), Run.version == (serving.number if serving else 0))

@@ -22,11 +22,13 @@ class Fix:
         return self.new or f"Forget this: {self.old}"
 
 
-def improver_replies(fixes: list[Fix]) -> Callable[[dict], str | None]:
+def improver_replies(fixes: list[Fix], settings=(), skills=()) -> Callable[[dict], str | None]:
     """From a chat-completions request to its reply's content; None if it is not the improver's."""
     steps = {
         prompts.READ.task: _read,
         prompts.MERGE.task: lambda *_: {"sets": []},
+        prompts.CONFIGURE.task: lambda *_: {"settings": list(settings)},
+        prompts.SKILL.task: lambda *_: {"skills": list(skills)},
         prompts.LOCATE.task: _locate,
         prompts.REWRITE.task: _rewrite,
     }

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from rules.changes.catalogue import Catalogue
+from rules.spec import Spec
 from rules.errors import invalid
 from rules.evidence import Evidence, TextProposal
 
@@ -24,6 +26,8 @@ class Brief:
     dismissed: Sequence[TextProposal] = ()
     guidance: str = ""
     """The dataset's instructions for the improver, or a person's note."""
+    agent: tuple[Spec, Catalogue] | None = None
+    """Whose instructions these are. Without it, only the text is changed."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,6 +12,7 @@ from llm.helpers.improver.findings import LESSON_SIZE, Finding, listed
 from llm.helpers.improver.lines import AROUND_SIZE, Line, Lines, numbered
 from llm.helpers.improver.steps import Job
 from llm.helpers.improver.text import fitted, quoted
+from llm.helpers.structured import object_schema
 from llm.messages import Request
 from rules.values import Text
 
@@ -71,7 +72,8 @@ def _lines_per_finding(room: Room) -> int:
 
 async def _locate(job: Job, finding: Finding, lines: Lines) -> list[Line] | None:
     """No lines if the lesson is new, and None if the model did not say."""
-    answer = fitted(finding.run.answer, _ANSWER_SIZE)
+    called = "".join(f"(called {call.name}) " for call in finding.run.tool_calls)
+    answer = fitted(called + finding.run.answer, _ANSWER_SIZE)
     options = lines.shortlist(f"{finding.lesson} {answer}")
     if not job.room.large:
         options = small.related(options, finding.lesson, answer)
@@ -109,7 +111,7 @@ def _addition(finding: Finding) -> Edit:
 
 def _locate_request(brief: Brief, rows: str, answer: str, lesson: str, options: int) -> Request:
     most = _lines_per_finding(Room(brief.context_tokens))
-    schema = steps.record(lines=steps.several(steps.number_up_to(options), most))
+    schema = object_schema(lines=steps.several(steps.number_up_to(options), most))
     message = f"{rows}Bad answer: {answer}\nLesson: {lesson}"
     return steps.request(prompts.LOCATE, brief, message, schema)
 
@@ -117,4 +119,4 @@ def _locate_request(brief: Brief, rows: str, answer: str, lesson: str, options: 
 def _rewrite_request(brief: Brief, around: str, line: str, lessons: list[str]) -> Request:
     rows = "".join(f"\nLesson: {fitted(lesson, LESSON_SIZE)}" for lesson in lessons)
     message = f"{around}Line: {quoted(line)}{rows}"
-    return steps.request(prompts.REWRITE, brief, message, steps.record(line=steps.TEXT))
+    return steps.request(prompts.REWRITE, brief, message, object_schema(line=steps.TEXT))

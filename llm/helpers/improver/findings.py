@@ -13,6 +13,7 @@ from llm.helpers.improver.lines import Lines
 from llm.helpers.improver.small import new_figures
 from llm.helpers.improver.steps import Job
 from llm.helpers.improver.text import fitted
+from llm.helpers.structured import object_schema
 from llm.messages import Request
 from rules.evidence import Evidence
 from rules.values import Text
@@ -81,8 +82,8 @@ def _request(brief: Brief, group: Group, background: str) -> Request:
     room = Room(brief.context_tokens)
     numbers = steps.number_up_to(len(group.quotes))
     quotes = steps.several(numbers, _QUOTES_PER_RUN * len(group.bad), least=1)
-    finding = steps.record(lesson=steps.TEXT, quotes=quotes)
-    schema = steps.record(findings=steps.several(finding, most_findings(group, room)))
+    finding = object_schema(lesson=steps.TEXT, quotes=quotes)
+    schema = object_schema(findings=steps.several(finding, most_findings(group, room)))
     message = background + group.text
     if not room.large and (figures := new_figures(group.bad[0])):
         message += prompts.MUST_STATE.format(fitted(figures, _FIGURES_SIZE))

@@ -22,7 +22,7 @@ _QUOTABLE = {
     Signal.FAILED_RUN: ("Question", "Answer", "Feedback"),
     # A quote must stand in the run, and a grade is no part of it.
     Signal.FAILED_CASE: ("Question", "Answer"),
-    Signal.RATED_UP: (),
+    Signal.RATED_UP: ("Question", "Answer", "Feedback"),
 }
 _ROW_OVERHEAD = len("[100] Tool call: \n")
 _GAP = "(part left out)"
@@ -64,24 +64,29 @@ def in_groups(evidence: Sequence[Evidence], room: Room) -> list[Group]:
     return groups
 
 
+def quotable_groups(evidence: Sequence[Evidence], room: Room) -> list[Group]:
+    """Every answer once, in order and without contrast, so that good ones can be quoted too."""
+    return [_group(evidence[at : at + room.group], (), room) for at in range(0, len(evidence), room.group)]
+
+
 def _group(bad: Sequence[Evidence], good: Sequence[Evidence], room: Room) -> Group:
     quotes: list[Quote] = []
     blocks, shortened = [], set()
-    for run, size in [(run, room.run // 3) for run in good] + [(run, room.run) for run in bad]:
-        rows = _within(_rows(run), size)
+    for run, is_contrast in [(run, True) for run in good] + [(run, False) for run in bad]:
+        rows = _within(_rows(run), room.run // 3 if is_contrast else room.run)
         if None in rows:
             shortened.add(run.label)
-        shown = [_show(row, run, quotes) for row in rows]
+        shown = [_show(row, run, None if is_contrast else quotes) for row in rows]
         blocks.append("\n".join([f"{_HEADINGS[run.signal]}:", *shown]))
     return Group(bad, good, "\n\n".join(blocks), quotes, frozenset(shortened))
 
 
-def _show(row: _Row | None, run: Evidence, quotes: list[Quote]) -> str:
+def _show(row: _Row | None, run: Evidence, quotes: list[Quote] | None) -> str:
     """One row of the request. A row that can be quoted joins `quotes` and gets its number."""
     if row is None:
         return _GAP
     kind, text = row
-    if kind not in _QUOTABLE[run.signal]:
+    if quotes is None or kind not in _QUOTABLE[run.signal]:
         return f"{kind}: {quoted(text)}"
     quotes.append(Quote(run, Citation(label=run.label, text=text)))
     return f"[{len(quotes)}] {kind}: {quoted(text)}"

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from llm import tokens
 from llm.helpers.improver.brief import Room
 from llm.helpers.improver.text import Index, fitted, pieces, quoted
+from rules.changes.catalogue import KnownTool
 
 _LINE = re.compile(r"(?P<marker>[ \t]*(?:(?:[-*•]|\d+[.)])[ \t]+)?)(?P<words>[^\r\n]*)(?:\r?\n)?")
 _BULLET = re.compile(r"[-*•] ")
@@ -25,6 +26,8 @@ class Line:
     text: str
     whole: tuple[int, int]
     """What goes when it is deleted: also the marker and the line break, if nothing else is left."""
+    tool: KnownTool | None = field(default=None, compare=False)
+    """Set for a piece of a tool's description. Its text begins with `tool_label`."""
 
     @property
     def size(self) -> int:
@@ -32,10 +35,11 @@ class Line:
 
 
 class Lines:
-    def __init__(self, text: str, room: Room) -> None:
+    def __init__(self, text: str, room: Room, tools: Sequence[KnownTool] = ()) -> None:
         self.text = text
         self._room = room
         self.all = [line for found in _LINE.finditer(text) for line in _split(text, found)]
+        self.all += _tool_lines(tools, first=len(text))
         self._sizes = [line.size for line in self.all]
 
     @cached_property
@@ -70,7 +74,7 @@ class Lines:
 
     def around(self, line: Line) -> str:
         """The neighbours of a line that is rewritten, for a model that will not copy them."""
-        if not self._room.large:
+        if not self._room.large or line.tool:
             return ""
         start, end = max(line.start - _NEARBY, 0), line.start + len(line.text) + _NEARBY
         return f"Its surroundings: {fitted(self.text[start:end], 4 * _NEARBY)}\n"
@@ -80,6 +84,23 @@ class Lines:
         if not (self._room.large and self.all):
             return ""
         return _BACKGROUND.format("\n".join(quoted(line.text) for line in self.shortlist(about)))
+
+
+def tool_label(tool: KnownTool) -> str:
+    return f"Tool {tool.name}: "
+
+
+def _tool_lines(tools: Sequence[KnownTool], first: int) -> list[Line]:
+    """They sort after the text's own lines, and `whole` is their place in the description."""
+    spans = (
+        (tool, span)
+        for tool in tools
+        for span in list(pieces(tool.description, 0, len(tool.description))) or [(0, 0)]
+    )
+    return [
+        Line(place, tool_label(tool) + tool.description[start:end], (start, end), tool)
+        for place, (tool, (start, end)) in enumerate(spans, first)
+    ]
 
 
 def numbered(lines: Sequence[Line]) -> str:

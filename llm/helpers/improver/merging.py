@@ -11,6 +11,7 @@ from llm.helpers.improver.brief import Brief, Room
 from llm.helpers.improver.findings import LESSON_SIZE, Finding, listed
 from llm.helpers.improver.steps import Job
 from llm.helpers.improver.text import alike, fitted
+from llm.helpers.structured import object_schema
 from llm.messages import Request
 from rules.evidence import RefusalReason
 from rules.values import Text
@@ -111,5 +112,5 @@ def _join(lesson: str, findings: list[Finding]) -> Finding:
 
 
 def _request(brief: Brief, rows: str, count: int) -> Request:
-    one = steps.record(numbers=steps.several(steps.number_up_to(count), count), lesson=steps.TEXT)
-    return steps.request(prompts.MERGE, brief, rows, steps.record(sets=steps.several(one, count)))
+    one = object_schema(numbers=steps.several(steps.number_up_to(count), count), lesson=steps.TEXT)
+    return steps.request(prompts.MERGE, brief, rows, object_schema(sets=steps.several(one, count)))

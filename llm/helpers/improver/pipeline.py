@@ -7,6 +7,8 @@ from math import ceil
 
 from llm.helpers import Ask, Calls, Workload
 from llm.helpers.improver.brief import MAX_FINDINGS, Brief, Room
+from llm.helpers.improver.configuration import configure, configuring_bound
+from llm.helpers.improver.skills import find_skills, skills_bound
 from llm.helpers.improver.edits import editing_bound, write_edits
 from llm.helpers.improver.findings import most_findings, read, reading_bound
 from llm.helpers.improver.groups import Group, in_groups
@@ -14,12 +16,12 @@ from llm.helpers.improver.lines import Lines
 from llm.helpers.improver.merging import merge, merging_bound
 from llm.helpers.improver.proposals import propose
 from llm.helpers.improver.steps import Job, together
-from rules.evidence import RefusedIdea, TextProposal
+from rules.evidence import AnyProposal, RefusedIdea
 
 
 @dataclass(frozen=True, slots=True)
 class Improvement:
-    proposals: list[TextProposal]
+    proposals: list[AnyProposal]
     refused: list[RefusedIdea]
     summary: str
     shortened: int
@@ -29,7 +31,7 @@ class Improvement:
 def workload(brief: Brief) -> Workload:
     room = Room(brief.context_tokens)
     reading, later = _bounds(
-        brief, in_groups(brief.evidence, room), Lines(brief.instructions, room)
+        brief, in_groups(brief.evidence, room), _lines(brief, room)
     )
     likely = [_likely(calls, 1) for calls in reading] + [_likely(calls, 0.5) for calls in later]
     return Workload(likely=tuple(likely), at_most=(*reading, *later))
@@ -38,7 +40,7 @@ def workload(brief: Brief) -> Workload:
 async def improve(brief: Brief, ask: Ask, progress: Callable[[int, int], None]) -> Improvement:
     """`progress` gets the calls made and the most there can be; in the end the two are equal."""
     room = Room(brief.context_tokens)
-    groups, lines = in_groups(brief.evidence, room), Lines(brief.instructions, room)
+    groups, lines = in_groups(brief.evidence, room), _lines(brief, room)
     total = sum(calls.count for part in _bounds(brief, groups, lines) for calls in part)
     made = count(1)
     job = Job(brief, ask, lambda: progress(next(made), total))
@@ -46,7 +48,8 @@ async def improve(brief: Brief, ask: Ask, progress: Callable[[int, int], None]) 
     readings = await together(read(job, group, lines) for group in groups)
     findings = await merge(job, [finding for found in readings for finding in found], len(groups))
     edits = await write_edits(job, findings[:MAX_FINDINGS], lines)
-    proposals = [proposal for edit in edits if (proposal := propose(job, edit, lines))]
+    settings, skills = await together([configure(job, groups, findings), find_skills(job, groups)])
+    proposals = [*propose(job, edits, lines), *settings, *skills]
     progress(total, total)
     return Improvement(
         proposals=proposals,
@@ -57,12 +60,18 @@ async def improve(brief: Brief, ask: Ask, progress: Callable[[int, int], None]) 
     )
 
 
+def _lines(brief: Brief, room: Room) -> Lines:
+    return Lines(brief.instructions, room, brief.agent[1].tools if brief.agent else ())
+
+
 def _bounds(brief: Brief, groups: Sequence[Group], lines: Lines) -> tuple[list[Calls], list[Calls]]:
     """The reading, which is certain, and the later steps, which depend on what it finds."""
     findings = sum(most_findings(group, Room(brief.context_tokens)) for group in groups)
     later = [
         merging_bound(brief, findings, len(groups)),
         *editing_bound(brief, min(findings, MAX_FINDINGS), lines),
+        *configuring_bound(brief, groups),
+        *skills_bound(brief, groups),
     ]
     reading = [reading_bound(brief, group, lines) for group in groups]
     return reading, [calls for calls in later if calls.count]

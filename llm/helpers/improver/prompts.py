@@ -92,7 +92,8 @@ LOCATE = Step(
         "Choose the line that led to the bad answer: it is out of date, too broad or too narrow, "
         "or conflicts with the lesson. If a line already says what the lesson says, choose the "
         "one that works against it, or else that line itself. Give several lines only if each "
-        "would still contradict the lesson after the others were corrected."
+        "would still contradict the lesson after the others were corrected. If a tool was used "
+        "wrongly or not at all, its description is the line to correct."
     ),
     examples=(
         (
@@ -129,4 +130,34 @@ REWRITE = Step(
             {"line": "hardware: broken screens, jammed printers"},
         ),
     ),
+)
+
+CONFIGURE = Step(
+    task=(
+        "An assistant answered badly. Say whether one of its settings, and not its instructions, "
+        "is the cause. For each such setting give its new value as JSON, the reason, and the "
+        "numbers of the quotes that show it. Most often there is none."
+    ),
+    advice=(
+        "Answers that stop short point to max_tokens, runs that hit the step limit to max_steps, "
+        "and a tool that is confused with another to its name. `target` names the tool, "
+        "specialist, knowledge base, context file or MCP server, and is otherwise null. True "
+        "binds, adds or requires, and false takes away. Give the assistant more access, or "
+        "another model, only where the quotes show that nothing less would do."
+    ),
+    long_reply=True,
+)
+
+SKILL = Step(
+    task=(
+        "Say whether several of these answers walk through the same procedure of several steps. "
+        "If so, write it down as a skill that the assistant can load: a short name with dashes, "
+        "one sentence on when to use it, and its steps. Give the number of a quote from each "
+        "answer that shows it. Most often there is none."
+    ),
+    advice=(
+        "Take the steps from answers that were rated up, and mend them by the feedback on the "
+        "others. A single fact or rule is no skill. Invent nothing, and copy no personal details."
+    ),
+    long_reply=True,
 )

@@ -1,0 +1,1 @@
+"""Improving a skill or a context file. Applying its new body takes effect at once."""
