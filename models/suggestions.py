@@ -11,6 +11,7 @@ from rules.changes.kinds import Change, Kind, StoredChange
 from rules.evidence import Evidence, RefusedIdea, Syllabus
 from rules.progress import WorkStatus
 from rules.review import ChangedLine, Effect
+from rules.thresholds import Threshold
 from rules.spec import Spec
 
 
@@ -162,3 +163,13 @@ class Check(SQLModel, table=True):
     reached: bool = False
     """Whether the draft has ever equalled what it measured."""
     suggestion_ids: list[str] = data(default_factory=list)
+
+
+class SuiteBar(SQLModel, table=True):
+    """The threshold that a suite had when a check on it began."""
+
+    __tablename__ = "suite_bar"
+
+    eval_run_id: str = reference("eval_run", primary_key=True)
+    suite_name: str = text()
+    threshold: Threshold = value(Threshold)

@@ -12,7 +12,9 @@ from schema.context import Info
 from schema.evals import EvalEstimate, EvalRun
 from schema.suggestions import Suggestion
 from schema.views import View, enum, extends, field, find_node, resolved
-from services.suggestions import check_results, checks, draft_test
+from services.suggestions import check_results, checks, draft_test, targets
+from models.evals import EvalRun as EvalRunRow
+from schema.suites import SuiteJudgement
 
 enum(draft_test.TestState, "Whether the draft was measured against the last version.")
 
@@ -44,14 +46,28 @@ class SuggestionCheck(View[Check]):
         return await info.context.find(check_results.summaries, self.row.eval_run_id)
 
 
+@strawberry.type(description="How a suite would have judged a check, by its threshold then.")
+class SuiteVerdict(View[targets.SuiteVerdict]):
+    suite_name: str = field("The suite. The check is not in its history.")
+    judgement: SuiteJudgement = field("The outcome, with its reasons.")
+    text: str = field("The same in a sentence.")
+
+
+@extends(EvalRun)
+class CheckOnSuite(View[EvalRunRow]):
+    @resolved("For a finished check on a suite, how that would have judged.")
+    async def suite_verdict(self, info: Info) -> SuiteVerdict | None:
+        return SuiteVerdict.maybe(await info.context.find(targets.suite_verdicts, self.row.id))
+
+
 @extends(Agent)
 class AgentChecks(View[AgentRow]):
     @resolved("The estimate for `suggestionsCheck`.")
     async def check_estimate(
-        self, info: Info, dataset: strawberry.ID | None = None
+        self, info: Info, dataset: strawberry.ID | None = None, suite: strawberry.ID | None = None
     ) -> EvalEstimate | None:
         return EvalEstimate.of(
-            (await info.context.read(checks.plan_check, self.row.id, dataset)).plan
+            (await info.context.read(checks.plan_check, self.row.id, suite or dataset)).plan
         )
 
     @resolved(

@@ -22,6 +22,7 @@ from schema.events import Change
 from schema.members import Member
 from schema.payloads import Payload, UserError, result
 from schema.spending import Estimate
+from schema.suites import Suite
 from schema.views import (
     Node,
     View,
@@ -179,6 +180,14 @@ class ImprovementSession(Node, View[rows.ImprovementSession]):
             return UserError.of(refusal)
         return None
 
+    @resolved("The suite whose questions and pin it uses.")
+    async def suite(self, info: Info) -> Suite | None:
+        return await find_node(info, self.row.suite_id)
+
+    @resolved("Whether `sessionFinish` can add a suite, which it does only where there is none.")
+    async def can_add_suite(self, info: Info) -> bool:
+        return await info.context.read(endings.can_add_suite, self.row)
+
     @resolved("Whether the caller may take it on: continue, retry, select and decide.")
     async def can_steer(self, info: Info) -> bool:
         return self.row.finished_at is None and await info.context.read(queries.may_steer, self.row)
@@ -243,16 +252,16 @@ class AgentSessions(View[AgentRow]):
 
     @resolved("The estimate for `sessionStart`.")
     async def session_estimate(
-        self, info: Info, dataset: strawberry.ID | None = None
+        self, info: Info, dataset: strawberry.ID | None = None, suite: strawberry.ID | None = None
     ) -> Estimate | None:
         return SessionPreview.of(
-            await info.context.read(starting.preview_session, self.row.id, dataset)
+            await info.context.read(starting.preview_session, self.row.id, suite or dataset)
         ).estimate()
 
     @resolved("The same estimate, with what the session would read and ask.")
     async def session_preview(
-        self, info: Info, dataset: strawberry.ID | None = None
+        self, info: Info, dataset: strawberry.ID | None = None, suite: strawberry.ID | None = None
     ) -> SessionPreview | None:
         return SessionPreview.of(
-            await info.context.read(starting.preview_session, self.row.id, dataset)
+            await info.context.read(starting.preview_session, self.row.id, suite or dataset)
         )

@@ -71,12 +71,13 @@ def given(value: Any) -> Any:
     return {name: given(item) for name, item in items if item is not strawberry.UNSET}
 
 
-def extends(base: type[Any]) -> Callable[[V], V]:
+def extends(*bases: type[Any]) -> Callable[[V], V]:
     """GraphQL's `extend type`: adds the class's `resolved` fields to a lower area's type."""
 
     def extend(extension: V) -> V:
         added = get_object_definition(strawberry.type(extension), strict=True).fields
-        get_object_definition(base, strict=True).fields.extend(added)
+        for base in bases:
+            get_object_definition(base, strict=True).fields.extend(added)
         return extension
 
     return extend

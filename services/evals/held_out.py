@@ -40,12 +40,12 @@ class Material:
 
 
 def held_out_cases(
-    tx: Tx, dataset: Dataset, material: Material
+    tx: Tx, dataset: Dataset, material: Material, version: int | None = None
 ) -> Iterator[tuple[CaseRevision, Exclusion | None]]:
     """Every held-out case, with the reason why it cannot count, if there is one."""
     training = question_keys(tx, dataset, Split.TRAIN)
     seen: set[str] = set()
-    for case, revision in each_case(tx, dataset, Split.HELD_OUT):
+    for case, revision in each_case(tx, dataset, Split.HELD_OUT, version):
         content = revision.content
         asked = digest(
             revision.input_key, [turn.content for turn in content.history], content.variables

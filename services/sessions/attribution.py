@@ -85,10 +85,11 @@ def unfinished_runs(tx: Tx, session: ImprovementSession) -> list[EvalRun]:
     return list(tx.db.exec(query))
 
 
+def is_running(run: EvalRun) -> bool:
+    return run.status in (WorkStatus.QUEUED, WorkStatus.RUNNING)
+
+
 def require_no_side_work(tx: Tx, session: ImprovementSession) -> None:
     """What is left of the budget is not known until it ends."""
-    if any(
-        run.status in (WorkStatus.QUEUED, WorkStatus.RUNNING)
-        for run in unfinished_runs(tx, session)
-    ):
+    if any(map(is_running, unfinished_runs(tx, session))):
         raise conflict("A check of this session is still running. Wait for it.")

@@ -25,14 +25,18 @@ from services.sessions.queries import IS_OPEN, attempt_of, require_session, sele
 from services.suggestions import decisions, requests
 from services.suggestions.obstacles import Decision, require_possible
 from services.suggestions.panel import PanelChanged
+from rules.releases import SuiteSettings
+from services.suites.catalogue import create_suite
+from services.suites.queries import every_suite
 from services.work.store import Store
 from services.work.transaction import Tx
 
 IDLE_LIMIT = timedelta(days=7)
+SUITE_NAME = "no-regressions"
 
 
-def finish_session(tx: Tx, session_id: str, publishing: bool) -> ImprovementSession:
-    """Accept the tested changes in the tested wording, and publish them if asked to."""
+def finish_session(tx: Tx, session_id: str, publishing: bool, add_suite: bool = False) -> ImprovementSession:
+    """Accept the tested changes in the tested wording. The suite runs on later publishes."""
     session = require_finishable(tx, session_id, publishing)
     waiting = _waiting(tx, session)
     _decide(tx, session, Move.PUBLISH if publishing else Move.ACCEPT)
@@ -40,7 +44,15 @@ def finish_session(tx: Tx, session_id: str, publishing: bool) -> ImprovementSess
         decisions.accept(tx, suggestion.id)
     if publishing:
         session.version_id = publish(tx, session.agent_id).latest_version_id
+    if add_suite:
+        if not can_add_suite(tx, session):
+            raise conflict("This agent has a suite already.")
+        create_suite(tx, session.dataset_id, SUITE_NAME, SuiteSettings(on_publish=True))
     return session
+
+
+def can_add_suite(tx: Tx, session: ImprovementSession) -> bool:
+    return not every_suite(tx, session.agent_id)
 
 
 def require_finishable(tx: Tx, session_id: str, publishing: bool) -> ImprovementSession:

@@ -5,6 +5,7 @@ from sqlmodel import select
 from models.agents import Agent
 from models.datasets import Dataset
 from models.sessions import ImprovementSession
+from models.suites import Suite
 from rules.errors import Refusal, conflict
 from rules.permissions import Permission
 from rules.sessions.transitions import Reason
@@ -28,9 +29,11 @@ def what_moved(tx: Tx, session: ImprovementSession) -> Reason | None:
     )
     if (agent.draft, agent.latest_version_id) != (session.base, session.base_version_id):
         return Reason.AGENT_CHANGED
-    if dataset.version != session.dataset_version:
+    suite = tx.db.get(Suite, session.suite_id) if session.suite_id else None
+    version, grading = (suite.pinned_version, suite.pinned_grading) if suite else (None, None)
+    if (version or dataset.version) != session.dataset_version or (session.suite_id and not suite):
         return Reason.QUESTIONS_CHANGED
-    if grading_of(dataset, session.base.model) != session.grading:
+    if (grading or grading_of(dataset, session.base.model)) != session.grading:
         return Reason.GRADING_CHANGED
     return None
 

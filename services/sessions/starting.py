@@ -26,6 +26,7 @@ from services.suggestions.evidence import Item, conversations, labelled
 from services.suggestions.queries import IMPROVE
 from services.suggestions.sources import record_sources
 from services.suggestions.training import plan_training
+from services.suggestions.targets import target_of
 from services.work.transaction import Tx
 
 
@@ -42,9 +43,10 @@ class Preview:
     price: Price
 
 
-def preview_session(tx: Tx, agent_id: str, dataset_id: str | None) -> Preview:
+def preview_session(tx: Tx, agent_id: str, target_id: str | None) -> Preview:
     agent = require(tx, Agent, agent_id, *IMPROVE, Permission.RUN)
-    dataset = dataset_for(tx, agent, dataset_id)
+    target = target_of(tx, agent, target_id, agent.draft.model)
+    dataset = target.basis.dataset
     talked, available = conversations(tx, agent)
     session = ImprovementSession(
         organisation_id=tx.organisation_id,
@@ -53,8 +55,9 @@ def preview_session(tx: Tx, agent_id: str, dataset_id: str | None) -> Preview:
         base=agent.draft,
         base_version_id=agent.latest_version_id,
         dataset_id=dataset.id,
-        dataset_version=dataset.version,
-        grading=grading_of(dataset, agent.draft.model),
+        dataset_version=target.basis.dataset_version,
+        suite_id=target.suite.id if target.suite else None,
+        grading=target.basis.grading,
         share=dataset.settings.held_out_share,
         conversations_available=available,
         created_by=tx.caller.member_id,
@@ -98,12 +101,12 @@ def foresee_attempt(tx: Tx, preview: Preview, budget: int) -> Outlook:
 def start_session(
     tx: Tx,
     agent_id: str,
-    dataset_id: str | None,
+    target_id: str | None,
     budget: int,
     confirmed: int,
     firm_budget: bool = False,
 ) -> ImprovementSession:
-    preview = preview_session(tx, agent_id, dataset_id)
+    preview = preview_session(tx, agent_id, target_id)
     if open_sessions(tx, [agent_id]):
         raise conflict("This agent has an open session. Go on with it, or end it first.")
     session = preview.session

@@ -10,6 +10,9 @@ from services.sessions.attempts import held_out_of
 from services.sessions.queries import selected_in
 from services.suggestions.checks import CheckPlan, plan_changes
 from services.suggestions.panel import changes_of
+from services.suggestions.targets import Target
+from services.suites.catalogue import Basis
+from services.suites.queries import suites_by_id
 from services.work.transaction import Tx
 
 
@@ -19,5 +22,6 @@ def plan_test(
     """On the attempt's held-out questions: its selected changes, or `only` some."""
     agent = require(tx, Agent, session.agent_id, Permission.RUN)
     dataset = require(tx, Dataset, session.dataset_id, Permission.VIEW, Permission.RUN)
+    suite = suites_by_id(tx, [session.suite_id or ""]).get(session.suite_id or "")
     changes = changes_of(selected_in(tx, attempt)) if only is None else only
-    return plan_changes(tx, agent, dataset, changes, held_out_of(tx, session, attempt))
+    return plan_changes(tx, agent, Target(Basis(dataset, session.dataset_version, session.grading), suite), changes, held_out_of(tx, session, attempt))

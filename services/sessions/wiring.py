@@ -5,7 +5,7 @@ from services.agents.versions import Published
 from services.datasets.editing import DatasetChanged
 from services.evals.lifecycle import EvalStatusChanged
 from services.evals.summary import EvalRescored
-from services.sessions import endings, progress, verdicts
+from services.sessions import endings, notices, progress, verdicts
 from services.sessions.moves import SessionMoved
 from services.suggestions.panel import PanelChanged
 from services.suggestions.requests import RequestStatusChanged
@@ -13,14 +13,14 @@ from services.work.areas import Wiring
 
 WIRING = Wiring(
     hooks={
-        EvalStatusChanged: [progress.follow_eval_run],
+        EvalStatusChanged: [progress.follow_eval_run, notices.tell_of_attribution],
         RequestStatusChanged: [progress.follow_request],
         EvalRescored: [verdicts.follow_grades],
         PanelChanged: [endings.follow_panel],
         DraftChanged: [endings.follow_draft],
         DatasetChanged: [endings.follow_dataset],
         Published: [endings.follow_publishing],
-        SessionMoved: [endings.stop_work],
+        SessionMoved: [endings.stop_work, notices.tell_of_move],
     },
     upkeep=[endings.look_after],
 )

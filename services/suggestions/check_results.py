@@ -9,6 +9,7 @@ from services.access.policy import require
 from services.agents.versions import latest_version
 from services.evals.queries import eval_runs_by_id, list_eval_runs
 from services.suggestions.queries import READ
+from services.suggestions.targets import suite_verdicts
 from services.work.paging import Listing
 from services.work.transaction import Tx
 
@@ -25,4 +26,5 @@ def list_checks(tx: Tx, agent_id: str) -> Listing[Check]:
 
 def summaries(tx: Tx, eval_run_ids: list[str]) -> dict[str, str]:
     runs = eval_runs_by_id(tx, eval_run_ids).values()
-    return {run.id: run.comparison.summary for run in runs if run.comparison}
+    suites = suite_verdicts(tx, eval_run_ids)
+    return {run.id: suites[run.id].text if run.id in suites else run.comparison.summary for run in runs if run.comparison}

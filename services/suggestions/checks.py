@@ -22,6 +22,8 @@ from services.suggestions.draft_test import note_check
 from services.suggestions.panel import changes_of, waiting_suggestions
 from services.suggestions.queries import DECIDE
 from services.suggestions.sources import material_of
+from services.suggestions.targets import Target, note_suite, target_of
+from services.suites.catalogue import Basis
 from services.work.transaction import Tx
 
 
@@ -31,10 +33,11 @@ class CheckPlan:
     agent: Agent
     changes: Changes
     resulting: Spec
+    target: Target
 
 
-def start_check(tx: Tx, agent_id: str, dataset_id: str | None, confirmed: int) -> EvalRun:
-    planned = plan_check(tx, agent_id, dataset_id)
+def start_check(tx: Tx, agent_id: str, target_id: str | None, confirmed: int) -> EvalRun:
+    planned = plan_check(tx, agent_id, target_id)
     return _noted(tx, planned, lifecycle.start_confirmed(tx, planned.plan, confirmed))
 
 
@@ -43,39 +46,35 @@ def start_within(tx: Tx, planned: CheckPlan, parent_id: str) -> EvalRun:
     return _noted(tx, planned, lifecycle.start(tx, planned.plan, parent_id))
 
 
-def plan_check(tx: Tx, agent_id: str, dataset_id: str | None) -> CheckPlan:
+def plan_check(tx: Tx, agent_id: str, target_id: str | None) -> CheckPlan:
     """All that waits, on the dataset's held-out cases. An idea for a skill is not yet a change."""
     agent = require(tx, Agent, agent_id, *DECIDE, Permission.RUN)
-    dataset = dataset_for(tx, agent, dataset_id)
+    target = target_of(tx, agent, target_id, agent.draft.model)
     waiting = [each for each in waiting_suggestions(tx, agent) if not is_idea(each.change)]
     if not waiting:
         raise invalid("No suggestion is waiting, so there is nothing to check.")
     require_applicable(waiting)
     material = material_of(tx, {each.origin for each in waiting})
-    return plan_changes(
-        tx, agent, dataset, changes_of(waiting), held_out_cases(tx, dataset, material)
-    )
+    cases = held_out_cases(tx, target.basis.dataset, material, target.basis.dataset_version)
+    return plan_changes(tx, agent, target, changes_of(waiting), cases)
 
 
-def plan_changes(
-    tx: Tx, agent: Agent, dataset: Dataset, changes: Changes, cases: Selection
-) -> CheckPlan:
+def plan_changes(tx: Tx, agent: Agent, target: Target, changes: Changes, cases: Selection) -> CheckPlan:
     addition = f"{len(changes)} suggestion{'s' * (len(changes) > 1)}"
-    planned = plan_against_draft(
-        tx, agent, dataset, candidate_with(agent.draft, changes.values()), addition, cases
-    )
-    return CheckPlan(planned, agent, changes, resulting_spec(agent.draft, changes.values()))
+    candidate = candidate_with(agent.draft, changes.values())
+    planned = plan_against_draft(tx, agent, target.basis, candidate, addition, cases)
+    return CheckPlan(planned, agent, changes, resulting_spec(agent.draft, changes.values()), target)
 
 
 def plan_against_draft(
-    tx: Tx, agent: Agent, dataset: Dataset, candidate: Candidate, addition: str, cases: Selection
+    tx: Tx, agent: Agent, basis: Basis, candidate: Candidate, addition: str, cases: Selection
 ) -> Plan:
     base = draft_name(tx, agent)
     sides = [
         SidePlan(base, Candidate(spec=agent.draft)),
         SidePlan(f"{base} + {addition}", candidate),
     ]
-    planned = plan(tx, agent, dataset, EvalKind.CHECK, sides, cases, fresh=base == "draft")
+    planned = plan(tx, agent, basis.dataset, EvalKind.CHECK, sides, cases, dataset_version=basis.dataset_version, grading=basis.grading, fresh=base == "draft")
     require_enough(planned)
     return planned
 
@@ -93,4 +92,5 @@ def _noted(tx: Tx, planned: CheckPlan, run: EvalRun) -> EvalRun:
     note_check(
         tx, planned.agent, run, planned.agent.draft, planned.resulting, list(planned.changes)
     )
+    note_suite(tx, run, planned.target.suite)
     return run

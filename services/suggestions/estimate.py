@@ -31,6 +31,7 @@ from services.suggestions.evidence import Item, conversations, has_problems, lab
 from services.suggestions.queries import IMPROVE
 from services.suggestions.reviews import lines_to_review, reviewed_version
 from services.suggestions.sources import material_in
+from services.suggestions.targets import target_of
 from services.work.transaction import Tx
 
 HEADROOM = 2
@@ -125,7 +126,8 @@ def foreseen_check(tx: Tx, agent: Agent, dataset: Dataset, cases: Selection) -> 
     """The check of changes that are not written yet."""
     longer = (agent.draft.instructions + ASSUMED_ADDITION)[:MAX_INSTRUCTIONS]
     candidate = Candidate(spec=changed(agent.draft, {"instructions": longer}))
-    return plan_against_draft(tx, agent, dataset, candidate, "suggestions", cases)
+    basis = target_of(tx, agent, dataset.id, agent.draft.model).basis
+    return plan_against_draft(tx, agent, basis, candidate, "suggestions", cases)
 
 
 def _within_budget(tx: Tx, whole: Outlook, wish: Wish) -> Outlook:

@@ -142,3 +142,32 @@ def test_a_result_that_its_requester_may_no_longer_read_is_inconclusive(api, mod
     asyncio.run(endings.look_after(api.store))
 
     assert session.state() == ("STOPPED", "RESULT", "INCONCLUSIVE")
+
+
+def test_whoever_ran_the_step_is_told_of_each_halt_once(api, ready):
+    ready.do("sessionAttribute", attempt=1, confirmedUsd="5").do("sessionFinish")
+
+    told = api.query("{ notifications { nodes { kind } } }")["notifications"]["nodes"]
+
+    assert [each["kind"] for each in told] == ["ATTRIBUTION_ENDED", *["SESSION_HALTED"] * 3]
+
+
+def test_finishing_can_add_a_suite_and_a_session_can_start_on_one(api, model_server, ready):
+    ready.do("sessionFinish", publish=True, addSuite=True)
+    (suite,) = api.node(ready.agent, "Agent", "suites { id onPublish: settings { onPublish } }")["suites"]
+
+    started = api.do("sessionStart", "session { canAddSuite suite { id } }", agent=ready.agent, suite=suite["id"], budgetUsd="5", confirmedUsd="5")
+
+    assert started == {"canAddSuite": False, "suite": {"id": suite["id"]}}
+
+
+def test_overturning_grades_recomputes_the_attempt_without_a_model(api, model_server, ready):
+    test = ready.read("currentAttempt { test { id results(outcome: CONFIRMED_FIX) { nodes { position } } } }")["currentAttempt"]["test"]
+    calls = len(model_server.requests)
+
+    for result in test["results"]["nodes"]:
+        of = {"evalRun": test["id"], "position": result["position"], "side": 1}
+        api.do("gradeOverturn", of=of, passed=False, note="Still wrong.")
+
+    assert ready.state() == ("STOPPED", "RESULT", "NO_DIFFERENCE")
+    assert len(model_server.requests) == calls

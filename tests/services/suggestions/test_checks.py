@@ -102,3 +102,18 @@ def test_the_check_command_prints_the_verdict(redraft, api, model_server):
     shop.propose(api, shop.open_shop(api, model_server).agent)
 
     assert redraft.json("suggestion", "check", "shop", "--yes")["comparison"]["verdict"] == "BETTER"
+
+
+def test_a_check_on_a_suite_says_how_it_would_judge_and_leaves_no_trace_in_it(api, model_server):
+    opened = shop.open_shop(api, model_server)
+    suite = api.do("suiteCreate", "suite { id }", dataset=opened.dataset, name="smoke")["id"]
+    shop.propose(api, opened.agent, "We ship to Canada.", "We ship nowhere.")
+
+    api.do("suggestionsCheck", agent=opened.agent, suite=suite, confirmedUsd="5")
+    api.do("suiteUpdate", id=suite, settings={"allowedRegressions": 9})
+    api.work()
+
+    (found,) = api.node(opened.agent, "Agent", "checks { nodes { summary } }")["checks"]["nodes"]
+    assert found["summary"] == "smoke would fail: 1 confirmed regression, with 0 allowed."
+    assert api.node(suite, "Suite", "runs { totalCount }") == {"runs": {"totalCount": 0}}
+    assert "smoke" not in str(api.query("{ notifications { nodes { title } } }"))

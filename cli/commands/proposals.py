@@ -1,0 +1,36 @@
+"""Commands that decide on a proposed body for a skill or a context file."""
+
+from typing import Annotated
+
+import typer
+
+from cli.options import Json, group
+
+app = typer.Typer()
+proposals = group(app, "proposal", "Decide on new bodies for skills and context files.")
+
+Id = Annotated[str, typer.Argument(metavar="ID", help="The proposal's id.")]
+Revision = Annotated[int, typer.Option(help="The revision that you read.")]
+
+
+@proposals.command()
+def apply(proposal: Id, revision: Revision = 1, as_json: Json = False) -> None:
+    """Apply it. Every bound agent reads it at its next run."""
+    _decide("apply_proposal", proposal, revision, as_json)
+
+
+@proposals.command()
+def discard(proposal: Id, revision: Revision = 1, as_json: Json = False) -> None:
+    """Discard it."""
+    _decide("discard_proposal", proposal, revision, as_json)
+
+
+def _decide(decision: str, proposal_id: str, revision: int, as_json: bool) -> None:
+    from cli import session
+    from cli.output import finish, out
+    from cli.views.bodies import describe_proposal
+    from services.suggestions.bodies import deciding
+
+    with session.writing() as tx:
+        decided = getattr(deciding, decision)(tx, proposal_id, revision)
+    finish(as_json, describe_proposal(decided), lambda: out.say(f"{decided.id} is {decided.state}."))
