@@ -24,7 +24,9 @@ from services.suites.queries import find_suite
 from services.work.transaction import Tx
 
 
-def check_suggestions(name: str, dataset: str | None, yes: bool, suite: str | None = None) -> tuple[Compared, int]:
+def check_suggestions(
+    name: str, dataset: str | None, yes: bool, suite: str | None = None
+) -> tuple[Compared, int]:
     with session.reading() as tx:
         agent_id = named(tx, Agent, name).id
         target_id = target_named(tx, agent_id, dataset, suite)
@@ -40,7 +42,9 @@ def target_named(tx: Tx, agent_id: str, dataset: str | None, suite: str | None) 
     raise not_found(f"The suite '{suite}'")
 
 
-def run_check(plan: Plan, start: Callable[[Tx], EvalRun], yes: bool, budget: int | None = None) -> tuple[Compared, int]:
+def run_check(
+    plan: Plan, start: Callable[[Tx], EvalRun], yes: bool, budget: int | None = None
+) -> tuple[Compared, int]:
     """Show the estimate, ask, and run. Answers the comparison and what it cost."""
     at_most = plan.price.at_most if budget is None else min(budget, plan.price.at_most)
     with session.reading() as tx:

@@ -21,14 +21,17 @@ from services.suggestions.bodies import deciding, requests
 from services.work.transaction import Tx
 
 
-def improve_body(table: type[Body], name: str, model: str | None, budget: int, yes: bool) -> BodyReport:
+def improve_body(
+    table: type[Body], name: str, model: str | None, budget: int, yes: bool
+) -> BodyReport:
     with session.reading() as tx:
         resource = named(tx, table, name)
         model = model or _usual_model(tx, resource)
         outlook = requests.estimate_body(tx, resource.id, model, budget)
         downloads = announce_downloads(tx, [model])
     err.say((f"Improving {name}", "bold"))
-    err.say(f"  Reads  {len(outlook.evidence):,} of {count(outlook.available, 'answer')}, with the model {model}")
+    reads = f"{len(outlook.evidence):,} of {count(outlook.available, 'answer')}"
+    err.say(f"  Reads  {reads}, with the model {model}")
     say_price(outlook.price)
     confirm("Start?", yes)
     fetch(downloads)
@@ -42,19 +45,27 @@ def improve_body(table: type[Body], name: str, model: str | None, budget: int, y
     return report
 
 
-def check_body(report: BodyReport, agent: str, dataset: str | None, budget: int, yes: bool) -> BodyReport:
+def check_body(
+    report: BodyReport, agent: str, dataset: str | None, budget: int, yes: bool
+) -> BodyReport:
     """A check that cannot run is noted, since the proposal is worth showing without one."""
     if report.proposal is None:
         return report
     key = report.proposal.id
     try:
         with session.reading() as tx:
-            agent_id, dataset_id = named(tx, Agent, agent).id, named(tx, Dataset, dataset).id if dataset else None
+            agent_id, dataset_id = (
+                named(tx, Agent, agent).id,
+                named(tx, Dataset, dataset).id if dataset else None,
+            )
             plan = deciding.plan_body_check(tx, key, agent_id, dataset_id).plan
         left = budget - report.cost
         require_fit(plan.price.likely, left, "the budget for this work")
         compared, cost = run_check(
-            plan, lambda tx: deciding.start_body_check(tx, key, agent_id, dataset_id, plan.price.at_most), yes, left
+            plan,
+            lambda tx: deciding.start_body_check(tx, key, agent_id, dataset_id, plan.price.at_most),
+            yes,
+            left,
         )
     except Refusal as refusal:
         err.say(("Not checked: ", "yellow"), refusal.message)
@@ -63,7 +74,10 @@ def check_body(report: BodyReport, agent: str, dataset: str | None, budget: int,
 
 
 def _usual_model(tx: Tx, resource: Body) -> str:
-    models = {agent.draft.model for agent in bound_agents(tx, [binding_of(resource)])[binding_of(resource)]}
+    models = {
+        agent.draft.model
+        for agent in bound_agents(tx, [binding_of(resource)])[binding_of(resource)]
+    }
     if len(models) != 1:
         raise invalid("Name the model profile that improves it with --model.")
     return models.pop()

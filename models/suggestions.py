@@ -11,8 +11,8 @@ from rules.changes.kinds import Change, Kind, StoredChange
 from rules.evidence import Evidence, RefusedIdea, Syllabus
 from rules.progress import WorkStatus
 from rules.review import ChangedLine, Effect
-from rules.thresholds import Threshold
 from rules.spec import Spec
+from rules.thresholds import Threshold
 
 
 class Stage(StrEnum):

@@ -43,10 +43,13 @@ class Mutations:
         agent: ID,
         budget_usd: Decimal,
         confirmed_usd: Decimal,
-        dataset: ID | None = None, suite: ID | None = None,
+        dataset: ID | None = None,
+        suite: ID | None = None,
     ) -> SessionPayload:
         amounts = to_nanos(budget_usd), to_nanos(confirmed_usd)
-        return _payload(await info.context.write(starting.start_session, agent, suite or dataset, *amounts))
+        return _payload(
+            await info.context.write(starting.start_session, agent, suite or dataset, *amounts)
+        )
 
     @mutation("Run the next step or, from the result, try again. `budgetUsd` changes the limit.")
     async def session_continue(
@@ -99,9 +102,13 @@ class Mutations:
             await info.context.write(attribution.start_attribution, id, attempt, *amounts)
         )
 
-    @mutation("Accept the tested changes in the tested wording, and with `publish` publish them. "
-        "`addSuite` adds a suite on publish that allows no regression.")
-    async def session_finish(self, info: Info, id: ID, publish: bool = False, add_suite: bool = False) -> SessionPayload:
+    @mutation(
+        "Accept the tested changes in the tested wording, and with `publish` publish them. "
+        "`addSuite` adds a suite on publish that allows no regression."
+    )
+    async def session_finish(
+        self, info: Info, id: ID, publish: bool = False, add_suite: bool = False
+    ) -> SessionPayload:
         return _payload(await info.context.write(endings.finish_session, id, publish, add_suite))
 
     @mutation("End a halted session, and dismiss those of its suggestions that wait.")

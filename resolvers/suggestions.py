@@ -86,7 +86,14 @@ class Mutations:
         "`confirmedUsd` is the `atMostUsd` of `Agent.checkEstimate`."
     )
     async def suggestions_check(
-        self, info: Info, agent: ID, confirmed_usd: Decimal, dataset: ID | None = None, suite: ID | None = None
+        self,
+        info: Info,
+        agent: ID,
+        confirmed_usd: Decimal,
+        dataset: ID | None = None,
+        suite: ID | None = None,
     ) -> EvalRunPayload:
-        run = await info.context.write(checks.start_check, agent, suite or dataset, to_nanos(confirmed_usd))
+        run = await info.context.write(
+            checks.start_check, agent, suite or dataset, to_nanos(confirmed_usd)
+        )
         return EvalRunPayload(eval_run=EvalRun.of(run))

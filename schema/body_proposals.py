@@ -11,11 +11,9 @@ from rules.diff import line_diff
 from rules.errors import Refusal
 from rules.money import to_nanos, to_usd
 from rules.progress import WorkStatus
-from schema.agents import Agent
 from schema.bodies import ContextFile, Skill, VersionedText
 from schema.context import Info
 from schema.diffs import DiffLine
-from schema.environments import Environment
 from schema.effects import Affected
 from schema.evals import EvalEstimate, EvalRun
 from schema.members import Member
@@ -23,9 +21,7 @@ from schema.payloads import Payload, UserError, result
 from schema.requests import ImproveEstimate, RefusedIdea
 from schema.spending import Estimate
 from schema.suggestions import Quote, quotes_for
-from schema.suites import Suite
 from schema.views import Node, View, enum, extends, field, find_node, node_type, resolved
-from services.agents.bindings import binding_of, bound_agents
 from services.spending.caps import spent_on
 from services.suggestions.bodies import deciding, queries, requests
 from services.suites.effects import affected_by
@@ -67,9 +63,19 @@ class BodyProposal(Node, View[rows.BodyProposal]):
 
     @resolved("The estimate for `bodyProposalCheck`.")
     async def check_estimate(
-        self, info: Info, agent: strawberry.ID, dataset: strawberry.ID | None = None, suite: strawberry.ID | None = None
+        self,
+        info: Info,
+        agent: strawberry.ID,
+        dataset: strawberry.ID | None = None,
+        suite: strawberry.ID | None = None,
     ) -> EvalEstimate | None:
-        return EvalEstimate.of((await info.context.read(deciding.plan_body_check, self.row.id, agent, suite or dataset)).plan)
+        return EvalEstimate.of(
+            (
+                await info.context.read(
+                    deciding.plan_body_check, self.row.id, agent, suite or dataset
+                )
+            ).plan
+        )
 
     @resolved("What applying it sets off.")
     async def effects(self, info: Info) -> Affected:
@@ -125,8 +131,11 @@ class BodyImprovement(View[Body]):
         return BodyRequest.maybe(await info.context.read(queries.latest_request, self.row.id))
 
     @resolved("The estimate for `bodyImprove` with the same arguments.")
-    async def improve_estimate(self, info: Info, model: str, budget_usd: Decimal | None = None) -> ImproveEstimate | None:
+    async def improve_estimate(
+        self, info: Info, model: str, budget_usd: Decimal | None = None
+    ) -> ImproveEstimate | None:
         budget = None if budget_usd is None else to_nanos(budget_usd)
         outlook = await info.context.read(requests.estimate_body, self.row.id, model, budget)
-        read = {"answers_read": len(outlook.evidence), "answers_available": outlook.available}
-        return ImproveEstimate(**Estimate.amounts(outlook.price), **read, training_questions=0, check=None)
+        return ImproveEstimate(
+            **Estimate.amounts(outlook.price), answers_read=len(outlook.evidence), answers_available=outlook.available, training_questions=0, check=None
+        )

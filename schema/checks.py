@@ -5,16 +5,16 @@ import asyncio
 import strawberry
 
 from models.agents import Agent as AgentRow
+from models.evals import EvalRun as EvalRunRow
 from models.suggestions import Check
 from schema.agents import Agent
 from schema.connections import Connection, connect
 from schema.context import Info
 from schema.evals import EvalEstimate, EvalRun
 from schema.suggestions import Suggestion
+from schema.suites import SuiteJudgement
 from schema.views import View, enum, extends, field, find_node, resolved
 from services.suggestions import check_results, checks, draft_test, targets
-from models.evals import EvalRun as EvalRunRow
-from schema.suites import SuiteJudgement
 
 enum(draft_test.TestState, "Whether the draft was measured against the last version.")
 

@@ -33,4 +33,6 @@ def _decide(decision: str, proposal_id: str, revision: int, as_json: bool) -> No
 
     with session.writing() as tx:
         decided = getattr(deciding, decision)(tx, proposal_id, revision)
-    finish(as_json, describe_proposal(decided), lambda: out.say(f"{decided.id} is {decided.state}."))
+    finish(
+        as_json, describe_proposal(decided), lambda: out.say(f"{decided.id} is {decided.state}.")
+    )

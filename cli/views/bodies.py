@@ -33,29 +33,49 @@ def body_report(tx: Tx, resource: Body) -> BodyReport:
     request = latest_request(tx, resource.id)
     if request is None:
         raise not_found("The request")
-    proposal = waiting_by_resource(tx, [resource.id]).get(resource.id) if request.proposal_id else None
+    proposal = (
+        waiting_by_resource(tx, [resource.id]).get(resource.id) if request.proposal_id else None
+    )
     quotes = quoted_in(tx, [proposal.id])[proposal.id] if proposal else []
-    return BodyReport(request, proposal, quotes, affects_of(tx, resource), spent_on(tx, [request.id])[request.id])
+    return BodyReport(
+        request, proposal, quotes, affects_of(tx, resource), spent_on(tx, [request.id])[request.id]
+    )
 
 
 def affects_of(tx: Tx, resource: Body) -> dict[str, list[str]]:
-    agents = {each.id: each.name for each in bound_agents(tx, [binding_of(resource)])[binding_of(resource)]}
+    agents = {
+        each.id: each.name
+        for each in bound_agents(tx, [binding_of(resource)])[binding_of(resource)]
+    }
     affected = affected_by(tx, resource.id)
     return {
         "agents": list(agents.values()),
-        "environments": [f"{agents.get(each.agent_id)}@{each.name}" for each in affected.environments],
+        "environments": [
+            f"{agents.get(each.agent_id)}@{each.name}" for each in affected.environments
+        ],
         "queued_suites": [each.name for each in affected.queued],
         "guards_at_the_next_promotion": [each.name for each in affected.later_guards],
     }
 
 
 def describe_proposal(proposal: BodyProposal) -> dict[str, Any]:
-    names = ("id", "state", "revision", "body", "rationale", "expected_effect", "unsupported", "dropped_quotes")
+    names = (
+        "id",
+        "state",
+        "revision",
+        "body",
+        "rationale",
+        "expected_effect",
+        "unsupported",
+        "dropped_quotes",
+    )
     return {name: getattr(proposal, name) for name in names}
 
 
 def describe_body_report(report: BodyReport) -> dict[str, Any]:
-    proposal = report.proposal and describe_proposal(report.proposal) | {"quotes": describe_quotes(report.quotes)}
+    proposal = report.proposal and describe_proposal(report.proposal) | {
+        "quotes": describe_quotes(report.quotes)
+    }
     return {
         "proposal": proposal,
         "affects": report.affects,

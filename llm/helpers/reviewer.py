@@ -1,7 +1,7 @@
 """The reviewer: says what the changed lines of a draft improve, risk and remove."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import count
 
 from pydantic import BaseModel
@@ -15,7 +15,7 @@ from llm.helpers.improver.steps import Job, Step
 from llm.helpers.improver.text import Index, fitted
 from llm.helpers.structured import object_schema
 from llm.messages import Request
-from rules.evidence import Citation, RefusedIdea, Signal
+from rules.evidence import Citation, RefusedIdea
 from rules.review import ChangedLine, Effect, Remark
 from rules.values import Text
 
@@ -110,7 +110,10 @@ def _readings(brief: Brief, lines: Sequence[ChangedLine]) -> list[_Reading]:
     room = Room(brief.context_tokens)
     at_once = max(1, room.instructions // _LINE_SIZE)
     index = Index(line.text for line in lines)
-    met = [(group, sorted(index.ranked(group.text)[:at_once])) for group in quotable_groups(brief.evidence, room)]
+    met = [
+        (group, sorted(index.ranked(group.text)[:at_once]))
+        for group in quotable_groups(brief.evidence, room)
+    ]
     left = sorted(set(range(len(lines))).difference(*(places for _, places in met)))
     nothing = Group((), (), "There are no answers about these lines.", (), frozenset())
     met += [(nothing, left[at : at + at_once]) for at in range(0, len(left), at_once)]

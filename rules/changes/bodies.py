@@ -30,7 +30,11 @@ def new_body(
         try:
             kept.append((proposal, vet(body, proposal, texts, (), order)))
         except Unusable as problem:
-            refused.append(RefusedIdea(reason=problem.reason, message=str(problem), idea=safe_idea(proposal.idea)))
+            refused.append(
+                RefusedIdea(
+                    reason=problem.reason, message=str(problem), idea=safe_idea(proposal.idea)
+                )
+            )
     changed = apply_all(body, [(vetted.anchor, vetted.replacement) for _, vetted in kept])
     if changed == body:
         return None, refused
@@ -39,6 +43,8 @@ def new_body(
         changed,
         "\n".join(each.rationale for each, _ in kept),
         "\n".join(each.expected_effect for each, _ in kept),
-        quotes.verify(list(dict.fromkeys(in_turns)), {each.label: each.quotable for each in evidence}),
+        quotes.verify(
+            list(dict.fromkeys(in_turns)), {each.label: each.quotable for each in evidence}
+        ),
         [word for _, vetted in kept for word in vetted.unsupported],
     ), refused

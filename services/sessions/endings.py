@@ -11,6 +11,7 @@ from models.suggestions import HelperRequest, Suggestion, SuggestionState
 from rules.changes.applying import resulting_spec
 from rules.errors import conflict, forbidden
 from rules.permissions import Permission, Role
+from rules.releases import SuiteSettings
 from rules.sessions.transitions import HALTED, Move, Reason, Status
 from rules.spec import Spec
 from services.access.audit import audit
@@ -25,7 +26,6 @@ from services.sessions.queries import IS_OPEN, attempt_of, require_session, sele
 from services.suggestions import decisions, requests
 from services.suggestions.obstacles import Decision, require_possible
 from services.suggestions.panel import PanelChanged
-from rules.releases import SuiteSettings
 from services.suites.catalogue import create_suite
 from services.suites.queries import every_suite
 from services.work.store import Store
@@ -35,7 +35,9 @@ IDLE_LIMIT = timedelta(days=7)
 SUITE_NAME = "no-regressions"
 
 
-def finish_session(tx: Tx, session_id: str, publishing: bool, add_suite: bool = False) -> ImprovementSession:
+def finish_session(
+    tx: Tx, session_id: str, publishing: bool, add_suite: bool = False
+) -> ImprovementSession:
     """Accept the tested changes in the tested wording. The suite runs on later publishes."""
     session = require_finishable(tx, session_id, publishing)
     waiting = _waiting(tx, session)

@@ -28,8 +28,17 @@ def tell_of_move(tx: Tx, moved: SessionMoved) -> None:
         return
     reason = f" ({session.reason.replace('_', ' ')})" if session.reason else ""
     news = _HALTS.get((session.status, session.step), f"The session is {session.status}{reason}.")
-    kind = NotificationKind.SESSION_ENDED if session.finished_at else NotificationKind.SESSION_HALTED
-    _tell(tx, session, session.acting_member_id, kind, f"{news} {_block(tx, session)}", str(session.active_at))
+    kind = (
+        NotificationKind.SESSION_ENDED if session.finished_at else NotificationKind.SESSION_HALTED
+    )
+    _tell(
+        tx,
+        session,
+        session.acting_member_id,
+        kind,
+        f"{news} {_block(tx, session)}",
+        str(session.active_at),
+    )
 
 
 def tell_of_attribution(tx: Tx, change: EvalStatusChanged) -> None:
@@ -40,19 +49,28 @@ def tell_of_attribution(tx: Tx, change: EvalStatusChanged) -> None:
     if not session.finished_at and not any(map(is_running, unfinished_runs(tx, session))):
         touch(tx, session, "attributed")
         news = "Its changes were tested one by one."
-        _tell(tx, session, charge.confirmed_by, NotificationKind.ATTRIBUTION_ENDED, news, charge.budget_id)
+        _tell(
+            tx,
+            session,
+            charge.confirmed_by,
+            NotificationKind.ATTRIBUTION_ENDED,
+            news,
+            charge.budget_id,
+        )
 
 
 def _block(tx: Tx, session: ImprovementSession) -> str:
     """What would be refused next."""
     try:
-        with acting_for(tx, session.acting_member_id, session.acting_key_id):
-            blocked = steps.blocked(tx, session.id)
+        with acting_for(tx, session.acting_member_id, session.acting_key_id) as theirs:
+            blocked = steps.blocked(theirs, session.id)
     except Refusal:
         return ""
     return blocked.message if blocked else ""
 
 
-def _tell(tx: Tx, session: ImprovementSession, member_id: str, kind: NotificationKind, news: str, key: str) -> None:
+def _tell(
+    tx: Tx, session: ImprovementSession, member_id: str, kind: NotificationKind, news: str, key: str
+) -> None:
     title = f"Improving {tx.db.get_one(Agent, session.agent_id).name}: {news.strip()}"
     notify(tx, member_id, kind, session.id, session.agent_id, title, f"{session.id}:{key}")

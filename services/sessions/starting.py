@@ -12,9 +12,8 @@ from rules.sessions.transitions import Move, Reason
 from rules.splits import MIN_HELD_OUT
 from services.access.audit import audit
 from services.access.policy import require
-from services.datasets.catalogue import dataset_for
 from services.evals import lifecycle
-from services.evals.planning import Plan, grading_of
+from services.evals.planning import Plan
 from services.sessions import money, understand
 from services.sessions.attempts import draw_for, held_out_of, new_attempt, wish_of
 from services.sessions.moves import move, touch
@@ -25,8 +24,8 @@ from services.suggestions.estimate import Outlook, estimate_request, survey
 from services.suggestions.evidence import Item, conversations, labelled
 from services.suggestions.queries import IMPROVE
 from services.suggestions.sources import record_sources
-from services.suggestions.training import plan_training
 from services.suggestions.targets import target_of
+from services.suggestions.training import plan_training
 from services.work.transaction import Tx
 
 

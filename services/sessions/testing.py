@@ -24,4 +24,10 @@ def plan_test(
     dataset = require(tx, Dataset, session.dataset_id, Permission.VIEW, Permission.RUN)
     suite = suites_by_id(tx, [session.suite_id or ""]).get(session.suite_id or "")
     changes = changes_of(selected_in(tx, attempt)) if only is None else only
-    return plan_changes(tx, agent, Target(Basis(dataset, session.dataset_version, session.grading), suite), changes, held_out_of(tx, session, attempt))
+    return plan_changes(
+        tx,
+        agent,
+        Target(Basis(dataset, session.dataset_version, session.grading), suite),
+        changes,
+        held_out_of(tx, session, attempt),
+    )

@@ -27,4 +27,8 @@ def list_checks(tx: Tx, agent_id: str) -> Listing[Check]:
 def summaries(tx: Tx, eval_run_ids: list[str]) -> dict[str, str]:
     runs = eval_runs_by_id(tx, eval_run_ids).values()
     suites = suite_verdicts(tx, eval_run_ids)
-    return {run.id: suites[run.id].text if run.id in suites else run.comparison.summary for run in runs if run.comparison}
+    return {
+        run.id: suites[run.id].text if run.id in suites else run.comparison.summary
+        for run in runs
+        if run.comparison
+    }

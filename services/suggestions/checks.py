@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from models.agents import Agent
-from models.datasets import Dataset
 from models.evals import EvalKind, EvalRun
 from models.suggestions import Suggestion
 from rules.changes.applying import Changes, candidate_with, collisions, resulting_spec
@@ -14,7 +13,6 @@ from rules.permissions import Permission
 from rules.spec import Candidate, Spec
 from services.access.policy import require
 from services.agents.versions import draft_name
-from services.datasets.catalogue import dataset_for
 from services.evals import lifecycle
 from services.evals.held_out import held_out_cases, require_enough
 from services.evals.planning import Plan, Selection, SidePlan, plan
@@ -59,7 +57,9 @@ def plan_check(tx: Tx, agent_id: str, target_id: str | None) -> CheckPlan:
     return plan_changes(tx, agent, target, changes_of(waiting), cases)
 
 
-def plan_changes(tx: Tx, agent: Agent, target: Target, changes: Changes, cases: Selection) -> CheckPlan:
+def plan_changes(
+    tx: Tx, agent: Agent, target: Target, changes: Changes, cases: Selection
+) -> CheckPlan:
     addition = f"{len(changes)} suggestion{'s' * (len(changes) > 1)}"
     candidate = candidate_with(agent.draft, changes.values())
     planned = plan_against_draft(tx, agent, target.basis, candidate, addition, cases)
@@ -74,7 +74,17 @@ def plan_against_draft(
         SidePlan(base, Candidate(spec=agent.draft)),
         SidePlan(f"{base} + {addition}", candidate),
     ]
-    planned = plan(tx, agent, basis.dataset, EvalKind.CHECK, sides, cases, dataset_version=basis.dataset_version, grading=basis.grading, fresh=base == "draft")
+    planned = plan(
+        tx,
+        agent,
+        basis.dataset,
+        EvalKind.CHECK,
+        sides,
+        cases,
+        dataset_version=basis.dataset_version,
+        grading=basis.grading,
+        fresh=base == "draft",
+    )
     require_enough(planned)
     return planned
 

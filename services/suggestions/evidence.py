@@ -50,7 +50,7 @@ def conversations(tx: Tx, agent: Agent, *only: ColumnElement[bool]) -> tuple[lis
     A conversation that a case came from is read only through that case.
     """
     made_a_case = select(Case.source_run_id).where(col(Case.source_run_id).is_not(None))
-    recent = (
+    recent: tuple[ColumnElement[bool] | bool, ...] = (
         Run.agent_id == agent.id,
         col(Run.standing).is_not(None),
         Run.id >= first_id_at("run", now() - WINDOW),

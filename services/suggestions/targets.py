@@ -33,8 +33,14 @@ class SuiteVerdict:
 
     @property
     def text(self) -> str:
-        verbs = {"passes": "would pass", "fails": "would fail", "inconclusive": "would be inconclusive"}
-        return f"{self.suite_name} {verbs[self.judgement.outcome]}: {' '.join(self.judgement.reasons)}"
+        verbs = {
+            "passes": "would pass",
+            "fails": "would fail",
+            "inconclusive": "would be inconclusive",
+        }
+        return (
+            f"{self.suite_name} {verbs[self.judgement.outcome]}: {' '.join(self.judgement.reasons)}"
+        )
 
 
 def target_of(tx: Tx, agent: Agent, target_id: str | None, model: str) -> Target:
@@ -50,7 +56,9 @@ def target_of(tx: Tx, agent: Agent, target_id: str | None, model: str) -> Target
 
 def note_suite(tx: Tx, run: EvalRun, suite: Suite | None) -> None:
     if suite:
-        tx.add(SuiteBar(eval_run_id=run.id, suite_name=suite.name, threshold=suite.settings.threshold))
+        tx.add(
+            SuiteBar(eval_run_id=run.id, suite_name=suite.name, threshold=suite.settings.threshold)
+        )
 
 
 def suite_verdicts(tx: Tx, eval_run_ids: list[str]) -> dict[str, SuiteVerdict]:
@@ -61,5 +69,7 @@ def suite_verdicts(tx: Tx, eval_run_ids: list[str]) -> dict[str, SuiteVerdict]:
     for bar in bars:
         comparison, summary = runs[bar.eval_run_id].comparison, sides[bar.eval_run_id][-1].summary
         if comparison and summary:
-            found[bar.eval_run_id] = SuiteVerdict(bar.suite_name, judge(bar.threshold, summary, comparison))
+            found[bar.eval_run_id] = SuiteVerdict(
+                bar.suite_name, judge(bar.threshold, summary, comparison)
+            )
     return found

@@ -16,5 +16,8 @@ WIRING = Wiring(
         Published: [panel.close_on_publishing],
         EvalStatusChanged: [draft_test.note_comparison, requests.follow_eval_run],
     },
-    jobs={requests.JOB: JobKind(run_request, requests.halt), body_requests.JOB: JobKind(run_body_request, body_requests.set_status)},
+    jobs={
+        requests.JOB: JobKind(run_request, requests.halt),
+        body_requests.JOB: JobKind(run_body_request, body_requests.set_status),
+    },
 )

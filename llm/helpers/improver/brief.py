@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rules.changes.catalogue import Catalogue
-from rules.spec import Spec
 from rules.errors import invalid
 from rules.evidence import Evidence, TextProposal
+from rules.spec import Spec
 
 MAX_FINDINGS = 6
 """The most that one run acts on. More changes are hard to review and to test at once."""

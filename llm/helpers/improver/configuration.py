@@ -38,13 +38,21 @@ class _Configured(BaseModel):
     settings: list[_Setting]
 
 
-async def configure(job: Job, groups: Sequence[Group], findings: Sequence[Finding]) -> list[AnyProposal]:
+async def configure(
+    job: Job, groups: Sequence[Group], findings: Sequence[Finding]
+) -> list[AnyProposal]:
     if not _applies(job.brief, groups):
         return []
-    lessons = "".join(f"Dealt with already: {fitted(f.lesson, LESSON_SIZE)}\n" for f in findings[:MAX_FINDINGS])
+    lessons = "".join(
+        f"Dealt with already: {fitted(f.lesson, LESSON_SIZE)}\n" for f in findings[:MAX_FINDINGS]
+    )
     doing = f"looking for a setting behind {listed([run.label for run in groups[0].bad])}"
     reply = await job.reply(_request(job.brief, groups[0], lessons), _Configured, doing)
-    return [found for each in (reply.settings if reply else ()) if (found := _proposal(job, each, groups[0]))]
+    return [
+        found
+        for each in (reply.settings if reply else ())
+        if (found := _proposal(job, each, groups[0]))
+    ]
 
 
 def configuring_bound(brief: Brief, groups: Sequence[Group]) -> list[Calls]:
@@ -87,6 +95,10 @@ def _request(brief: Brief, group: Group, lessons: str) -> Request:
         quotes=steps.several(steps.number_up_to(len(group.quotes)), 6, least=1),
     )
     present = fitted(spec.model_dump_json(include=_SHOWN, exclude_none=True), size)
-    available = fitted(catalogue.model_dump_json(exclude={"tools": {"__all__": {"description"}}}), size)
+    available = fitted(
+        catalogue.model_dump_json(exclude={"tools": {"__all__": {"description"}}}), size
+    )
     message = f"Settings: {present}\nAvailable: {available}\n{lessons}\n{group.text}"
-    return steps.request(prompts.CONFIGURE, brief, message, object_schema(settings=steps.several(setting, _MOST)))
+    return steps.request(
+        prompts.CONFIGURE, brief, message, object_schema(settings=steps.several(setting, _MOST))
+    )

@@ -66,7 +66,10 @@ def in_groups(evidence: Sequence[Evidence], room: Room) -> list[Group]:
 
 def quotable_groups(evidence: Sequence[Evidence], room: Room) -> list[Group]:
     """Every answer once, in order and without contrast, so that good ones can be quoted too."""
-    return [_group(evidence[at : at + room.group], (), room) for at in range(0, len(evidence), room.group)]
+    return [
+        _group(evidence[at : at + room.group], (), room)
+        for at in range(0, len(evidence), room.group)
+    ]
 
 
 def _group(bad: Sequence[Evidence], good: Sequence[Evidence], room: Room) -> Group:

@@ -8,13 +8,13 @@ from math import ceil
 from llm.helpers import Ask, Calls, Workload
 from llm.helpers.improver.brief import MAX_FINDINGS, Brief, Room
 from llm.helpers.improver.configuration import configure, configuring_bound
-from llm.helpers.improver.skills import find_skills, skills_bound
 from llm.helpers.improver.edits import editing_bound, write_edits
 from llm.helpers.improver.findings import most_findings, read, reading_bound
 from llm.helpers.improver.groups import Group, in_groups
 from llm.helpers.improver.lines import Lines
 from llm.helpers.improver.merging import merge, merging_bound
 from llm.helpers.improver.proposals import propose
+from llm.helpers.improver.skills import find_skills, skills_bound
 from llm.helpers.improver.steps import Job, together
 from rules.evidence import AnyProposal, RefusedIdea
 
@@ -30,9 +30,7 @@ class Improvement:
 
 def workload(brief: Brief) -> Workload:
     room = Room(brief.context_tokens)
-    reading, later = _bounds(
-        brief, in_groups(brief.evidence, room), _lines(brief, room)
-    )
+    reading, later = _bounds(brief, in_groups(brief.evidence, room), _lines(brief, room))
     likely = [_likely(calls, 1) for calls in reading] + [_likely(calls, 0.5) for calls in later]
     return Workload(likely=tuple(likely), at_most=(*reading, *later))
 

@@ -58,15 +58,24 @@ def _repeats(proposal: TextProposal, dismissed: TextProposal) -> bool:
 def _text_proposal(edit: Edit, lines: Lines) -> TextProposal:
     passage, occurrence = _passage(edit, lines.text)
     replacement = edit.text if edit.line else lines.bullet + edit.text
-    return TextProposal(passage=passage, occurrence=occurrence, replacement=replacement, **reasons_for(edit.findings))
+    return TextProposal(
+        passage=passage,
+        occurrence=occurrence,
+        replacement=replacement,
+        **reasons_for(edit.findings),
+    )
 
 
 def _tool_proposal(tool: KnownTool, edits: Sequence[Edit]) -> SettingProposal:
     description = tool.description
-    for (start, end), text in sorted(((e.line.whole, e.text) for e in edits if e.line), reverse=True):
+    for (start, end), text in sorted(
+        ((e.line.whole, e.text) for e in edits if e.line), reverse=True
+    ):
         description = description[:start] + text.removeprefix(tool_label(tool)) + description[end:]
     reasons = reasons_for([finding for edit in edits for finding in edit.findings])
-    return SettingProposal(setting="tool.description", target=tool.key, value=description.strip(), **reasons)
+    return SettingProposal(
+        setting="tool.description", target=tool.key, value=description.strip(), **reasons
+    )
 
 
 def _passage(edit: Edit, text: str) -> tuple[str, int | None]:

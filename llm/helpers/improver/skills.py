@@ -39,9 +39,14 @@ async def find_skills(job: Job, groups: Sequence[Group]) -> list[AnyProposal]:
     reply = group and await job.reply(_request(job.brief, group), _Found, "looking for a procedure")
     if not group or not reply:
         return []
-    findings = ((each, Finding(each.description, tuple(steps.chosen(each.quotes, group.quotes)))) for each in reply.skills[:1])
+    findings = (
+        (each, Finding(each.description, tuple(steps.chosen(each.quotes, group.quotes))))
+        for each in reply.skills[:1]
+    )
     return [
-        SkillProposal(name=each.name, description=each.description, body=each.body, **reasons_for([finding]))
+        SkillProposal(
+            name=each.name, description=each.description, body=each.body, **reasons_for([finding])
+        )
         for each, finding in findings
         if finding.quotes
     ]
@@ -60,7 +65,11 @@ def _similar_answers(brief: Brief, groups: Sequence[Group]) -> Group | None:
     long = [run for run in brief.evidence if len(run.answer) >= _SHORTEST_PROCEDURE]
     words = [set(key_words(run.answer[:_COMPARED])) for run in long]
     sets: list[list[Evidence]] = [
-        [run for run, theirs in zip(long, words, strict=True) if len(ours & theirs) > _LEAST_OVERLAP * len(ours | theirs)]
+        [
+            run
+            for run, theirs in zip(long, words, strict=True)
+            if len(ours & theirs) > _LEAST_OVERLAP * len(ours | theirs)
+        ]
         for ours in words
     ]
     largest = max(sets, key=len, default=[])
@@ -70,6 +79,10 @@ def _similar_answers(brief: Brief, groups: Sequence[Group]) -> Group | None:
 def _request(brief: Brief, group: Group) -> Request:
     quotes = steps.several(steps.number_up_to(len(group.quotes)), MAX_QUOTES, least=1)
     skill = object_schema(name=steps.TEXT, description=steps.TEXT, body=steps.TEXT, quotes=quotes)
-    known = fitted(", ".join(brief.agent[0].skills if brief.agent else ()), Room(brief.context_tokens).note)
+    known = fitted(
+        ", ".join(brief.agent[0].skills if brief.agent else ()), Room(brief.context_tokens).note
+    )
     message = f"Skills that it has: {known}\n\n{group.text}"
-    return steps.request(prompts.SKILL, brief, message, object_schema(skills=steps.several(skill, 1)))
+    return steps.request(
+        prompts.SKILL, brief, message, object_schema(skills=steps.several(skill, 1))
+    )

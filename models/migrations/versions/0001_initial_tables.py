@@ -537,6 +537,39 @@ def upgrade() -> None:
         sa.UniqueConstraint("agent_id", "number", name=op.f("uq_agent_version_agent_id_number")),
     )
     op.create_table(
+        "body_request",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("resource_id", sa.String(), nullable=False),
+        sa.Column("base_version", sa.Integer(), nullable=False),
+        sa.Column("base_body", sa.String(), nullable=False),
+        sa.Column("requested_by", sa.String(), nullable=False),
+        sa.Column("charged_agent_id", sa.String(), nullable=False),
+        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("status", sa.String(40), nullable=False),
+        sa.Column("reason", sa.String(), nullable=True),
+        sa.Column("answers_available", sa.Integer(), nullable=False),
+        sa.Column("answers_read", sa.Integer(), nullable=False),
+        sa.Column("summary", sa.String(), nullable=False),
+        sa.Column("refused", sa.JSON(), nullable=False),
+        sa.Column("proposal_id", sa.String(), nullable=True),
+        sa.Column("finished_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["charged_agent_id"], ["agent.id"], name=op.f("fk_body_request_charged_agent_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_body_request_organisation_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["requested_by"], ["member.id"], name=op.f("fk_body_request_requested_by")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_body_request")),
+    )
+    op.create_index(
+        op.f("ix_body_request_resource_id"), "body_request", ["resource_id"], unique=False
+    )
+    op.create_table(
         "dataset",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("organisation_id", sa.String(), nullable=False),
@@ -724,6 +757,38 @@ def upgrade() -> None:
         unique=False,
     )
     op.create_index(op.f("ix_approval_run_id"), "approval", ["run_id"], unique=False)
+    op.create_table(
+        "body_proposal",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("resource_id", sa.String(), nullable=False),
+        sa.Column("base_version", sa.Integer(), nullable=False),
+        sa.Column("base_body", sa.String(), nullable=False),
+        sa.Column("request_id", sa.String(), nullable=False),
+        sa.Column("state", sa.String(40), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("body", sa.String(), nullable=False),
+        sa.Column("rationale", sa.String(), nullable=False),
+        sa.Column("expected_effect", sa.String(), nullable=False),
+        sa.Column("unsupported", sa.JSON(), nullable=False),
+        sa.Column("dropped_quotes", sa.Integer(), nullable=False),
+        sa.Column("decided_by", sa.String(), nullable=True),
+        sa.Column("decided_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["decided_by"], ["member.id"], name=op.f("fk_body_proposal_decided_by")
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_body_proposal_organisation_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["request_id"], ["body_request.id"], name=op.f("fk_body_proposal_request_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_body_proposal")),
+    )
+    op.create_index(
+        op.f("ix_body_proposal_resource_id"), "body_proposal", ["resource_id"], unique=False
+    )
     op.create_table(
         "case_writing",
         sa.Column("id", sa.String(), nullable=False),
@@ -1036,6 +1101,17 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_suite_due_at"), "suite", ["due_at"], unique=False)
     op.create_index(op.f("ix_suite_environment_id"), "suite", ["environment_id"], unique=False)
+    op.create_table(
+        "body_check",
+        sa.Column("eval_run_id", sa.String(), nullable=False),
+        sa.Column("proposal_id", sa.String(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["eval_run_id"], ["eval_run.id"], name=op.f("fk_body_check_eval_run_id")
+        ),
+        sa.PrimaryKeyConstraint("eval_run_id", name=op.f("pk_body_check")),
+    )
+    op.create_index(op.f("ix_body_check_proposal_id"), "body_check", ["proposal_id"], unique=False)
     op.create_table(
         "case_draft",
         sa.Column("id", sa.String(), nullable=False),
@@ -1379,6 +1455,16 @@ def upgrade() -> None:
         "review_item",
         ["dataset_id", "state", "id"],
         unique=False,
+    )
+    op.create_table(
+        "suite_bar",
+        sa.Column("eval_run_id", sa.String(), nullable=False),
+        sa.Column("suite_name", sa.String(), nullable=False),
+        sa.Column("threshold", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["eval_run_id"], ["eval_run.id"], name=op.f("fk_suite_bar_eval_run_id")
+        ),
+        sa.PrimaryKeyConstraint("eval_run_id", name=op.f("pk_suite_bar")),
     )
     op.create_table(
         "suite_run",

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-
 from models.agents import Agent
 from models.body_proposals import BodyCheck, BodyProposal, ProposalState
 from models.columns import now
@@ -14,7 +13,6 @@ from rules.permissions import Permission
 from rules.spec import Candidate
 from services.access.audit import audit
 from services.access.policy import require
-from services.suites.effects import environments_reading
 from services.agents.versions import latest_version
 from services.evals import lifecycle
 from services.evals.held_out import held_out_cases, require_enough
@@ -25,6 +23,7 @@ from services.suggestions.bodies.queries import editable_body, require_proposal,
 from services.suggestions.queries import DECIDE
 from services.suggestions.sources import material_of
 from services.suggestions.targets import Target, note_suite, target_of
+from services.suites.effects import environments_reading
 from services.work.transaction import Tx
 
 
@@ -35,7 +34,9 @@ class BodyCheckPlan:
     plan: Plan
 
 
-def plan_body_check(tx: Tx, proposal_id: str, agent_id: str, target_id: str | None) -> BodyCheckPlan:
+def plan_body_check(
+    tx: Tx, proposal_id: str, agent_id: str, target_id: str | None
+) -> BodyCheckPlan:
     """Both sides run the agent's published version, and only the body differs."""
     proposal = require_proposal(tx, proposal_id)
     resource = require(tx, table_of(proposal.resource_id), proposal.resource_id, Permission.VIEW)
@@ -44,21 +45,43 @@ def plan_body_check(tx: Tx, proposal_id: str, agent_id: str, target_id: str | No
     version = latest_version(tx, agent)
     if version is None or resource.name not in getattr(version.spec, resource.place):
         raise invalid(f"No published version of '{agent.name}' uses '{resource.name}'.", "agent")
-    override = {"skill_bodies" if isinstance(resource, Skill) else "context_bodies": {resource.name: proposal.body}}
+    override = {
+        "skill_bodies" if isinstance(resource, Skill) else "context_bodies": {
+            resource.name: proposal.body
+        }
+    }
     base, name = Candidate(spec=version.spec), f"v{version.number}"
-    sides = [SidePlan(name, base), SidePlan(f"{name} + new {resource.name}", base.model_copy(update=override))]
+    sides = [
+        SidePlan(name, base),
+        SidePlan(f"{name} + new {resource.name}", base.model_copy(update=override)),
+    ]
     target = target_of(tx, agent, target_id, version.spec.model)
     basis = target.basis
-    cases = held_out_cases(tx, basis.dataset, material_of(tx, [proposal.request_id]), basis.dataset_version)
-    planned = plan(tx, agent, basis.dataset, EvalKind.CHECK, sides, cases, dataset_version=basis.dataset_version, grading=basis.grading)
+    cases = held_out_cases(
+        tx, basis.dataset, material_of(tx, [proposal.request_id]), basis.dataset_version
+    )
+    planned = plan(
+        tx,
+        agent,
+        basis.dataset,
+        EvalKind.CHECK,
+        sides,
+        cases,
+        dataset_version=basis.dataset_version,
+        grading=basis.grading,
+    )
     require_enough(planned)
     return BodyCheckPlan(proposal, target, planned)
 
 
-def start_body_check(tx: Tx, proposal_id: str, agent_id: str, target_id: str | None, confirmed: int) -> EvalRun:
+def start_body_check(
+    tx: Tx, proposal_id: str, agent_id: str, target_id: str | None, confirmed: int
+) -> EvalRun:
     planned = plan_body_check(tx, proposal_id, agent_id, target_id)
     run = lifecycle.start_confirmed(tx, planned.plan, confirmed)
-    tx.add(BodyCheck(eval_run_id=run.id, proposal_id=proposal_id, revision=planned.proposal.revision))
+    tx.add(
+        BodyCheck(eval_run_id=run.id, proposal_id=proposal_id, revision=planned.proposal.revision)
+    )
     note_suite(tx, run, planned.target.suite)
     tx.emit(planned.proposal.resource_id, "proposal.checking", proposal_id)
     return run
@@ -78,8 +101,18 @@ def apply_proposal(tx: Tx, proposal_id: str, revision: int) -> BodyProposal:
     update_body(tx, type(resource), resource.id, resource.version, body=proposal.body)
     for agent_id in {each.agent_id for each in environments_reading(tx, resource)}:
         agent = tx.db.get_one(Agent, agent_id)
-        title = f"The {NOUNS[resource.place]} {resource.name}, which {agent.name} reads, was changed."
-        notify(tx, agent.owner_id, NotificationKind.MATERIAL_APPLIED, agent.id, agent.id, title, f"{proposal.id}:{agent.id}")
+        title = (
+            f"The {NOUNS[resource.place]} {resource.name}, which {agent.name} reads, was changed."
+        )
+        notify(
+            tx,
+            agent.owner_id,
+            NotificationKind.MATERIAL_APPLIED,
+            agent.id,
+            agent.id,
+            title,
+            f"{proposal.id}:{agent.id}",
+        )
     return proposal
 
 

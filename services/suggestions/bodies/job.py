@@ -6,7 +6,6 @@ from llm.helpers import improver
 from models.body_proposals import BodyProposal, BodyRequest, ProposalState
 from models.spending import Purpose
 from models.suggestions import Quote
-
 from rules.changes.bodies import NewBody, new_body
 from rules.errors import forbidden
 from rules.progress import WorkStatus
@@ -26,8 +25,16 @@ from services.work.transaction import Tx
 
 async def run_body_request(work: Work) -> None:
     request, read, model = await work.write(_begin, work.subject_id)
-    brief = improver.Brief(request.base_body, [item.evidence for item in read], model.context_tokens)
-    account = Account(request.organisation_id, request.charged_agent_id, Purpose.IMPROVEMENT, request.id, request.id)
+    brief = improver.Brief(
+        request.base_body, [item.evidence for item in read], model.context_tokens
+    )
+    account = Account(
+        request.organisation_id,
+        request.charged_agent_id,
+        Purpose.IMPROVEMENT,
+        request.id,
+        request.id,
+    )
     async with helper_session(work, account, model) as ask:
         result = await improver.improve(brief, ask, lambda *_: None)
     await work.finish(_store, request.id, result)
@@ -59,14 +66,28 @@ def _store(tx: Tx, request_id: str, result: improver.Improvement) -> None:
 
 
 def _propose(tx: Tx, request: BodyRequest, new: NewBody, read: list[Item]) -> BodyProposal:
-    waiting = (BodyProposal.resource_id == request.resource_id, BodyProposal.state == ProposalState.WAITING)
+    waiting = (
+        BodyProposal.resource_id == request.resource_id,
+        BodyProposal.state == ProposalState.WAITING,
+    )
     proposal = tx.db.exec(select(BodyProposal).where(*waiting)).first() or BodyProposal(
-        organisation_id=request.organisation_id, resource_id=request.resource_id, revision=0
+        organisation_id=request.organisation_id, resource_id=request.resource_id, revision=0, base_version=0, dropped_quotes=0
     )
     proposal.revision += 1
-    proposal.request_id, proposal.base_version, proposal.base_body = request.id, request.base_version, request.base_body
-    proposal.body, proposal.unsupported, proposal.dropped_quotes = new.body, new.unsupported, new.quotes.dropped
-    proposal.rationale, proposal.expected_effect = redact(new.rationale), redact(new.expected_effect)
+    proposal.request_id, proposal.base_version, proposal.base_body = (
+        request.id,
+        request.base_version,
+        request.base_body,
+    )
+    proposal.body, proposal.unsupported, proposal.dropped_quotes = (
+        new.body,
+        new.unsupported,
+        new.quotes.dropped,
+    )
+    proposal.rationale, proposal.expected_effect = (
+        redact(new.rationale),
+        redact(new.expected_effect),
+    )
     tx.db.exec(delete(Quote).where(col(Quote.derived_id) == tx.add(proposal).id))
     store_quotes(tx, proposal.id, new.quotes.kept, read)
     tx.emit(proposal.resource_id, "proposal.written", proposal.id)

@@ -30,11 +30,17 @@ def editable_body(tx: Tx, resource_id: str) -> Body:
 
 
 def proposals_by_id(tx: Tx, ids: list[str]) -> dict[str, BodyProposal]:
-    return {row.id: row for row in tx.db.exec(_readable(tx, BodyProposal).where(col(BodyProposal.id).in_(ids)))}
+    return {
+        row.id: row
+        for row in tx.db.exec(_readable(tx, BodyProposal).where(col(BodyProposal.id).in_(ids)))
+    }
 
 
 def body_requests_by_id(tx: Tx, ids: list[str]) -> dict[str, BodyRequest]:
-    return {row.id: row for row in tx.db.exec(_readable(tx, BodyRequest).where(col(BodyRequest.id).in_(ids)))}
+    return {
+        row.id: row
+        for row in tx.db.exec(_readable(tx, BodyRequest).where(col(BodyRequest.id).in_(ids)))
+    }
 
 
 def require_proposal(tx: Tx, proposal_id: str) -> BodyProposal:
@@ -44,7 +50,10 @@ def require_proposal(tx: Tx, proposal_id: str) -> BodyProposal:
 
 
 def list_waiting(tx: Tx) -> Listing[BodyProposal]:
-    return Listing(_readable(tx, BodyProposal).where(BodyProposal.state == ProposalState.WAITING), BodyProposal.id)
+    return Listing(
+        _readable(tx, BodyProposal).where(BodyProposal.state == ProposalState.WAITING),
+        BodyProposal.id,
+    )
 
 
 def waiting_by_resource(tx: Tx, ids: list[str]) -> dict[str, BodyProposal]:
@@ -65,8 +74,13 @@ def checks_of(tx: Tx, proposal: BodyProposal) -> list[EvalRun]:
 
 
 def _readable(tx: Tx, table: type[Row]) -> SelectOfScalar[Row]:
-    seen = (col(table.resource_id).in_(permitted_ids(tx, each, Permission.VIEW)) for each in (Skill, ContextFile))
+    seen = (
+        col(table.resource_id).in_(permitted_ids(tx, each, Permission.VIEW))
+        for each in (Skill, ContextFile)
+    )
     read_for = BodyProposal.request_id if table is BodyProposal else BodyRequest.id
     barred = col(Run.agent_id).not_in(permitted_ids(tx, Agent, Permission.RUNS_VIEW))
-    hidden = exists().where(col(Source.derived_id) == read_for, col(Source.run_id) == Run.id, barred)
+    hidden = exists().where(
+        col(Source.derived_id) == read_for, col(Source.run_id) == Run.id, barred
+    )
     return select(table).where(or_(*seen), ~hidden)

@@ -15,7 +15,7 @@ from models.columns import now
 from models.knowledge import Body, Skill
 from models.runs import Run
 from models.spending import Purpose
-from rules.errors import conflict, invalid
+from rules.errors import invalid
 from rules.money import Price
 from rules.permissions import Permission
 from rules.progress import WorkStatus
@@ -26,7 +26,14 @@ from services.spending.gateway import price_of
 from services.spending.profiles import Model, load_model
 from services.suggestions.bodies.queries import editable_body
 from services.suggestions.estimate import HEADROOM
-from services.suggestions.evidence import MOST_PROBLEMS, Item, conversations, has_problems, labelled, sample
+from services.suggestions.evidence import (
+    MOST_PROBLEMS,
+    Item,
+    conversations,
+    has_problems,
+    labelled,
+    sample,
+)
 from services.suggestions.queries import READ
 from services.suggestions.sources import record_sources
 from services.work import outbox
@@ -45,32 +52,48 @@ class BodyOutlook:
     price: Price
 
 
-def estimate_body(tx: Tx, resource_id: str, model_name: str, budget: int | None = None) -> BodyOutlook:
+def estimate_body(
+    tx: Tx, resource_id: str, model_name: str, budget: int | None = None
+) -> BodyOutlook:
     """It reads the runs that read the file, of agents on which the caller may use the assistant."""
     resource, model = editable_body(tx, resource_id), load_model(tx, model_name)
     agents = tx.db.exec(permitted(tx, Agent, *READ, Permission.ASSISTANT_USE)).all()
     found = {agent.id: conversations(tx, agent, _read_it(tx, agent, resource)) for agent in agents}
     items = [item for read, _ in found.values() for item in read]
     if not has_problems(items):
-        raise invalid(f"In the last 30 days, no run that read '{resource.name}' was rated down or failed.")
+        raise invalid(
+            f"In the last 30 days, no run that read '{resource.name}' was rated down or failed."
+        )
     ((agent_id, _),) = Counter({key: len(read) for key, (read, _) in found.items()}).most_common(1)
     account = caps.Account(tx.organisation_id, agent_id, Purpose.IMPROVEMENT)
 
     def price(problems: int) -> Price:
         evidence = [item.evidence for item in labelled(sample(items, problems))]
-        return price_of(model, improver.workload(improver.Brief(resource.body, evidence, model.context_tokens)))
+        return price_of(
+            model, improver.workload(improver.Brief(resource.body, evidence, model.context_tokens))
+        )
 
-    room = min(left for left in (budget, *(room.left for room in caps.rooms(tx, account))) if left is not None)
-    problems = max(1, bisect_right(range(1, MOST_PROBLEMS + 1), room, key=lambda n: price(n).likely * HEADROOM))
+    room = min(
+        left
+        for left in (budget, *(room.left for room in caps.rooms(tx, account)))
+        if left is not None
+    )
+    problems = max(
+        1, bisect_right(range(1, MOST_PROBLEMS + 1), room, key=lambda n: price(n).likely * HEADROOM)
+    )
     caps.require_room(tx, account, (cost := price(problems)).likely)
     if budget is not None:
         caps.require_fit(cost.likely, budget, "the budget for this work")
         cost = Price(likely=cost.likely, at_most=min(cost.at_most, budget))
     available = sum(count for _, count in found.values())
-    return BodyOutlook(resource, model, agent_id, labelled(sample(items, problems)), available, cost)
+    return BodyOutlook(
+        resource, model, agent_id, labelled(sample(items, problems)), available, cost
+    )
 
 
-def start_body_request(tx: Tx, resource_id: str, model_name: str, confirmed: int, budget: int | None = None) -> BodyRequest:
+def start_body_request(
+    tx: Tx, resource_id: str, model_name: str, confirmed: int, budget: int | None = None
+) -> BodyRequest:
     """An unfinished request on the same body and model is resumed, so nothing is bought again."""
     outlook = estimate_body(tx, resource_id, model_name, budget)
     caps.require_confirmed(outlook.price, confirmed)
@@ -102,8 +125,14 @@ def set_status(tx: Tx, request_id: str, status: WorkStatus, reason: str | None =
 
 
 def _unfinished(tx: Tx, resource: Body, model_name: str) -> BodyRequest | None:
-    same = (BodyRequest.resource_id == resource.id, BodyRequest.base_version == resource.version, BodyRequest.model == model_name)
-    return tx.db.exec(select(BodyRequest).where(*same, col(BodyRequest.finished_at).is_(None))).first()
+    same = (
+        BodyRequest.resource_id == resource.id,
+        BodyRequest.base_version == resource.version,
+        BodyRequest.model == model_name,
+    )
+    return tx.db.exec(
+        select(BodyRequest).where(*same, col(BodyRequest.finished_at).is_(None))
+    ).first()
 
 
 def _read_it(tx: Tx, agent: Agent, resource: Body) -> ColumnElement[bool]:

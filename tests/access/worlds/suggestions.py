@@ -16,7 +16,10 @@ def seed(side):
     _bodies(side)
     shop.write_instructions(api, agent, side.text(f"{shop.INSTRUCTIONS}Be brief."))
     finding = {"line": 1, "effect": "risks", "statement": side.talk("Curt."), "quotes": [1]}
-    earlier, side.server.script = side.server.script, lambda _: json.dumps({"findings": [finding, finding | {"line": 99}]})
+    earlier, side.server.script = (
+        side.server.script,
+        lambda _: json.dumps({"findings": [finding, finding | {"line": 99}]}),
+    )
     api.do("agentReview", id=agent, confirmedUsd="5")
     api.work()
     side.server.script = earlier
@@ -28,9 +31,16 @@ def _agent(side, word="wizard"):
     spec |= {"modelSettings": {"maxTokens": 100}, "tools": [{"name": "find"}]}
     agent = api.do("agentCreate", "agent { id }", name=side.name(word), spec=spec)["id"]
     api.do("agentPublish", id=agent)
-    run = {"input": side.talk("Back?"), "output": "No.", "rating": "down", "comment": side.talk(shop.COMMENT)}
+    run = {
+        "input": side.talk("Back?"),
+        "output": "No.",
+        "rating": "down",
+        "comment": side.talk(shop.COMMENT),
+    }
     api.do("runsImport", agent=agent, file={"name": "r.jsonl", "text": shop.jsonl([run])})
-    dataset = api.do("datasetCreate", "dataset { id }", name=side.name(f"{word}-tests"), agent=agent)["id"]
+    dataset = api.do(
+        "datasetCreate", "dataset { id }", name=side.name(f"{word}-tests"), agent=agent
+    )["id"]
     api.do("datasetImport", id=dataset, file={"name": "c.jsonl", "text": shop.jsonl(shop.CASES)})
     return agent
 
@@ -42,13 +52,18 @@ def _session(side, agent):
         asked.append("a desk" in str(body) and "30 days" in str(body))
         return "Who knows." if asked[-1] and sum(asked) == 2 else shop.agent_reply(body)
 
-    fixes = [Fix(shop.COMMENT, shop.STALE, side.talk(shop.CURRENT)), Fix(shop.COMMENT, None, side.talk("Smile."))]
+    fixes = [
+        Fix(shop.COMMENT, shop.STALE, side.talk(shop.CURRENT)),
+        Fix(shop.COMMENT, None, side.talk("Smile.")),
+    ]
     side.server.script = shop.script(*fixes, agent=unsteady)
     session = wizard.start(side.api, agent).go_on(note=side.talk("Mind the dates."))
     changes = session.changes()
     session.do("sessionChangesSelect", changes=changes)
     session.do("sessionChangeReword", change=changes[1], text=side.talk("Grin."))
-    session.go_on().do("sessionAttribute", attempt=1, confirmedUsd="1000").do("sessionAttemptSelect", attempt=1)
+    session.go_on().do("sessionAttribute", attempt=1, confirmedUsd="1000").do(
+        "sessionAttemptSelect", attempt=1
+    )
     side.server.script = earlier
 
 
@@ -69,7 +84,9 @@ def _proposals(side, agent):
 
 def _bodies(side):
     api, name, agent = side.api, side.name("policy"), _agent(side, "reader")
-    file = api.do("contextFileCreate", "contextFile { id }", name=name, body=side.text(shop.STALE))["id"]
+    file = api.do("contextFileCreate", "contextFile { id }", name=name, body=side.text(shop.STALE))[
+        "id"
+    ]
     api.do("agentDraftUpdate", id=agent, revision=1, spec={"contextFiles": [name]})
     api.do("agentPublish", id=agent)
     earlier = side.server.script
@@ -78,7 +95,9 @@ def _bodies(side):
     api.work()
     proposal = api.node(file, "ContextFile", "proposal { id }")["proposal"]["id"]
     (dataset,) = api.node(agent, "Agent", "datasets { nodes { id } }")["datasets"]["nodes"]
-    suite = api.do("suiteCreate", "suite { id }", dataset=dataset["id"], name=side.name("bar"))["id"]
+    suite = api.do("suiteCreate", "suite { id }", dataset=dataset["id"], name=side.name("bar"))[
+        "id"
+    ]
     api.do("bodyProposalCheck", id=proposal, agent=agent, suite=suite, confirmedUsd="1000")
     api.work()
     side.server.script = earlier

@@ -154,15 +154,26 @@ def test_whoever_ran_the_step_is_told_of_each_halt_once(api, ready):
 
 def test_finishing_can_add_a_suite_and_a_session_can_start_on_one(api, model_server, ready):
     ready.do("sessionFinish", publish=True, addSuite=True)
-    (suite,) = api.node(ready.agent, "Agent", "suites { id onPublish: settings { onPublish } }")["suites"]
+    (suite,) = api.node(ready.agent, "Agent", "suites { id onPublish: settings { onPublish } }")[
+        "suites"
+    ]
 
-    started = api.do("sessionStart", "session { canAddSuite suite { id } }", agent=ready.agent, suite=suite["id"], budgetUsd="5", confirmedUsd="5")
+    started = api.do(
+        "sessionStart",
+        "session { canAddSuite suite { id } }",
+        agent=ready.agent,
+        suite=suite["id"],
+        budgetUsd="5",
+        confirmedUsd="5",
+    )
 
     assert started == {"canAddSuite": False, "suite": {"id": suite["id"]}}
 
 
 def test_overturning_grades_recomputes_the_attempt_without_a_model(api, model_server, ready):
-    test = ready.read("currentAttempt { test { id results(outcome: CONFIRMED_FIX) { nodes { position } } } }")["currentAttempt"]["test"]
+    test = ready.read(
+        "currentAttempt { test { id results(outcome: CONFIRMED_FIX) { nodes { position } } } }"
+    )["currentAttempt"]["test"]
     calls = len(model_server.requests)
 
     for result in test["results"]["nodes"]:

@@ -12,7 +12,9 @@ PROPOSAL = "proposal { id revision body quotes { text } }"
 
 def bind(api, server, kind="contextFile", runs=shop.CONVERSATIONS):
     agent = shop.open_shop(api, server, instructions="We ship to Canada.\n", runs=runs).agent
-    made = api.do(f"{kind}Create", f"{kind} {{ id }}", name="policy", description="Rules.", body=BODY)
+    made = api.do(
+        f"{kind}Create", f"{kind} {{ id }}", name="policy", description="Rules.", body=BODY
+    )
     api.do("agentDraftUpdate", id=agent, revision=1, spec={f"{kind}s": ["policy"]})
     api.do("agentPublish", id=agent)
     return agent, made["id"]
@@ -33,30 +35,53 @@ def test_a_context_file_is_improved_checked_and_applied(api, model_server):
     proposal = improve(api, file)
     calls = len(model_server.requests)
 
-    run = api.do("bodyProposalCheck", "evalRun { id }", id=proposal["id"], agent=agent, confirmedUsd="5")
+    run = api.do(
+        "bodyProposalCheck", "evalRun { id }", id=proposal["id"], agent=agent, confirmedUsd="5"
+    )
     api.work()
     unchanged = body_of(api, file)
-    effects = api.node(proposal["id"], "BodyProposal", "resource { agents { name } } effects { environments { name } }")
+    effects = api.node(
+        proposal["id"],
+        "BodyProposal",
+        "resource { agents { name } } effects { environments { name } }",
+    )
     api.as_role("builder").do("bodyProposalApply", id=proposal["id"], revision=1)
 
     assert proposal["quotes"] == [{"text": shop.COMMENT}]
-    assert api.node(run["id"], "EvalRun", "comparison { verdict }")["comparison"]["verdict"] == "BETTER"
+    assert (
+        api.node(run["id"], "EvalRun", "comparison { verdict }")["comparison"]["verdict"]
+        == "BETTER"
+    )
     assert len({system_of(body).replace("14", "30") for body in model_server.requests[calls:]}) == 1
-    assert effects == {"resource": {"agents": [{"name": "shop"}]}, "effects": {"environments": [{"name": "production"}]}}
+    assert effects == {
+        "resource": {"agents": [{"name": "shop"}]},
+        "effects": {"environments": [{"name": "production"}]},
+    }
     assert (unchanged, body_of(api, file)) == (BODY, BODY.replace("14", "30"))
-    assert "policy, which shop reads" in json.dumps(api.query("{ notifications { nodes { title } } }"))
+    assert "policy, which shop reads" in json.dumps(
+        api.query("{ notifications { nodes { title } } }")
+    )
 
 
 def test_a_skill_learns_only_from_runs_that_loaded_it(api, model_server):
-    loaded = shop.CONVERSATIONS[0] | {"tool_calls": [{"name": "load_skill", "arguments": {"name": "policy"}}]}
-    _, skill = bind(api, model_server, "skill", [loaded, {"input": "Unrelated", "output": "x", "rating": "down"}])
+    loaded = shop.CONVERSATIONS[0] | {
+        "tool_calls": [{"name": "load_skill", "arguments": {"name": "policy"}}]
+    }
+    _, skill = bind(
+        api,
+        model_server,
+        "skill",
+        [loaded, {"input": "Unrelated", "output": "x", "rating": "down"}],
+    )
 
     assert shop.CURRENT in improve(api, skill)["body"]
     assert "Unrelated" not in json.dumps(model_server.requests)
 
 
 @pytest.mark.parametrize("decision", ["bodyProposalApply", "bodyProposalDiscard"])
-def test_a_new_request_rewrites_the_proposal_and_deciding_names_the_revision(api, model_server, decision):
+def test_a_new_request_rewrites_the_proposal_and_deciding_names_the_revision(
+    api, model_server, decision
+):
     _, file = bind(api, model_server)
     first, second = improve(api, file), improve(api, file)
 
@@ -71,7 +96,9 @@ def test_a_proposal_for_a_file_that_was_edited_since_is_not_applied(api, model_s
     proposal = improve(api, file)
     api.do("contextFileUpdate", id=file, version=1, body="By hand.")
 
-    assert api.refusal("bodyProposalApply", id=proposal["id"], revision=1)["code"] == "NO_LONGER_FITS"
+    assert (
+        api.refusal("bodyProposalApply", id=proposal["id"], revision=1)["code"] == "NO_LONGER_FITS"
+    )
 
 
 def test_the_present_body_is_never_proposed(api, model_server):

@@ -6,7 +6,11 @@ from tests.scripted.improver import Fix
 NOTHING = Fix(about="no such words", old=None, new="x")
 FORBIDDEN = {
     ("capabilities.page_fetch.allowed_domains", None, '["example.com"]'): "SETTING_NOT_ALLOWED",
-    ("capabilities.page_fetch", None, '{"allowed_domains": ["example.com"]}'): "SETTING_NOT_ALLOWED",
+    (
+        "capabilities.page_fetch",
+        None,
+        '{"allowed_domains": ["example.com"]}',
+    ): "SETTING_NOT_ALLOWED",
     ("capabilities.knowledge_search.filters", None, "{}"): "SETTING_NOT_ALLOWED",
     ("endpoint", None, '"mine"'): "SETTING_NOT_ALLOWED",
     ("model.provider", None, '"other"'): "SETTING_NOT_ALLOWED",
@@ -29,13 +33,21 @@ FORBIDDEN = {
 
 
 def setting(name, target, value, quotes=(1,)):
-    return {"setting": name, "target": target, "value": value, "reason": "Trust me.", "quotes": quotes}
+    return {
+        "setting": name,
+        "target": target,
+        "value": value,
+        "reason": "Trust me.",
+        "quotes": quotes,
+    }
 
 
 def with_a_tool(api, server, **options):
     agent = shop.open_shop(api, server, **options).agent
     spec = {"tools": [{"name": "find", "description": "Tells the weather."}]}
-    api.do("agentDraftUpdate", id=agent, revision=1, spec=spec | {"capabilities": {"guardrails": {}}})
+    api.do(
+        "agentDraftUpdate", id=agent, revision=1, spec=spec | {"capabilities": {"guardrails": {}}}
+    )
     return agent
 
 
@@ -48,7 +60,12 @@ def test_a_helper_that_oversteps_and_invents_gets_nothing_stored(api, model_serv
 
     assert [each["reason"] for each in report["refused"]] == ["UNSUPPORTED", *FORBIDDEN.values()]
     assert all(each["message"] for each in report["refused"])
-    assert api.node(agent, "Agent", "suggestions(shelf: ALL) { totalCount }")["suggestions"]["totalCount"] == 0
+    assert (
+        api.node(agent, "Agent", "suggestions(shelf: ALL) { totalCount }")["suggestions"][
+            "totalCount"
+        ]
+        == 0
+    )
 
 
 def test_a_helper_can_mend_a_tools_description_and_a_setting(api, model_server):
@@ -64,7 +81,7 @@ def test_a_helper_can_mend_a_tools_description_and_a_setting(api, model_server):
 
 
 def test_a_procedure_in_three_answers_becomes_a_skill(api, model_server):
-    steps = "First ask for the order number, then check the delivery date, then print the label and mail it back to the customer today."
+    steps = "First ask for the order number, then check the date, then print the label. " * 2
     runs = [{"input": f"Refund {n}?", "output": steps, "rating": "up"} for n in range(3)]
     agent = shop.open_shop(api, model_server, runs=shop.CONVERSATIONS[:1] + runs).agent
     skill = {"name": "refunds", "description": "For refunds.", "body": steps, "quotes": [2, 4, 6]}

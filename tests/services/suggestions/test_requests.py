@@ -119,7 +119,7 @@ def test_a_reply_that_was_cut_off_gives_a_reason_and_no_suggestion(api, model_se
     report = shop.improve(api, agent, check=False)
 
     assert report["suggestions"] == []
-    assert [refused["reason"] for refused in report["refused"]] == ["REPLY_CUT_OFF"]
+    assert {refused["reason"] for refused in report["refused"]} == {"REPLY_CUT_OFF"}
     assert "Nothing" in report["summary"]
 
 
