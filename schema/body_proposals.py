@@ -137,5 +137,9 @@ class BodyImprovement(View[Body]):
         budget = None if budget_usd is None else to_nanos(budget_usd)
         outlook = await info.context.read(requests.estimate_body, self.row.id, model, budget)
         return ImproveEstimate(
-            **Estimate.amounts(outlook.price), answers_read=len(outlook.evidence), answers_available=outlook.available, training_questions=0, check=None
+            **Estimate.amounts(outlook.price),
+            answers_read=len(outlook.evidence),
+            answers_available=outlook.available,
+            training_questions=0,
+            check=None,
         )

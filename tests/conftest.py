@@ -1,3 +1,5 @@
+import os
+
 import hypothesis
 import pytest
 
@@ -8,6 +10,8 @@ from services.work.settings import Settings
 from tests.support import Api, Command
 
 pytest_plugins = ["tests.scripted.fixtures", "tests.databases"]
+
+os.environ["REDRAFT_LOCAL_EMBEDDINGS"] = "off"  # or any knowledge base would download a model
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")

@@ -71,7 +71,11 @@ def _propose(tx: Tx, request: BodyRequest, new: NewBody, read: list[Item]) -> Bo
         BodyProposal.state == ProposalState.WAITING,
     )
     proposal = tx.db.exec(select(BodyProposal).where(*waiting)).first() or BodyProposal(
-        organisation_id=request.organisation_id, resource_id=request.resource_id, revision=0, base_version=0, dropped_quotes=0
+        organisation_id=request.organisation_id,
+        resource_id=request.resource_id,
+        revision=0,
+        base_version=0,
+        dropped_quotes=0,
     )
     proposal.revision += 1
     proposal.request_id, proposal.base_version, proposal.base_body = (
