@@ -58,8 +58,8 @@ class Servers:
     def __init__(self, environment, folder):
         self.environment, self.folder, self.started = UNSET | environment, folder, []
 
-    def serve(self, **variables):
-        return self._start("serve", "--port=0", **variables)
+    def serve(self, port=0, **variables):
+        return self._start("serve", f"--port={port}", **variables)
 
     def worker(self, **variables):
         return self._start("worker", **variables)

@@ -1,0 +1,1 @@
+"""Made-up data. Each module has `seed(world)`, and may have an `ORDER` other than 50."""
