@@ -58,19 +58,30 @@ def promote(
 ) -> Environment:
     """Serve a version, by default the last. Guards that have not judged it run first."""
     environment = require_environment(tx, environment_id, Permission.PUBLISH)
-    last = _last_number(tx, environment)
-    number = last if version is None else version
-    if not 1 <= number <= last:
-        raise not_found("A published version" if version is None else f"Version {version}")
+    number = promotion_target(tx, environment, version)
     return _move(tx, environment, number, DeploymentKind.PROMOTION, override_reason)
 
 
 def roll_back(tx: Tx, environment_id: str, override_reason: str | None = None) -> Environment:
     """Serve the version before the present one. Each further rollback goes one further back."""
     environment = require_environment(tx, environment_id, Permission.PUBLISH)
+    number = rollback_target(environment)
+    return _move(tx, environment, number, DeploymentKind.ROLLBACK, override_reason)
+
+
+def promotion_target(tx: Tx, environment: Environment, version: int | None) -> int:
+    last = _last_number(tx, environment)
+    if not last:
+        raise invalid("The agent has no published version. Publish it first.")
+    if version is not None and not 1 <= version <= last:
+        raise not_found(f"Version {version}")
+    return version or last
+
+
+def rollback_target(environment: Environment) -> int:
     if not environment.earlier:
         raise conflict(f"'{environment.name}' has no earlier version to go back to.")
-    return _move(tx, environment, environment.earlier[-1], DeploymentKind.ROLLBACK, override_reason)
+    return environment.earlier[-1]
 
 
 def admit_awaited(tx: Tx, environment: Environment) -> None:

@@ -13,18 +13,13 @@ from services.work.transaction import Tx
 JOB = "suite"
 
 
-def new_run(tx: Tx, suite: Suite, version: int, trigger: Trigger, member_id: str) -> SuiteRun:
-    run = SuiteRun(
-        organisation_id=suite.organisation_id,
-        suite_id=suite.id,
-        trigger=trigger,
-        requested_by=member_id,
-        version=version,
-        suite_revision=suite.revision,
-        threshold=suite.settings.threshold,
-    )
-    tx.emit(suite.agent_id, "suite.queued", tx.add(run).id)
-    return run
+def jump_queue(tx: Tx, suite: Suite, version: int) -> SuiteRun:
+    """A run for the caller to start now. It replaces one that waits, which would buy the same."""
+    for waiting in _pending(tx, suite, version):
+        if waiting.eval_run_id is None:
+            outbox.withdraw(tx, JOB, waiting.id)
+            tx.db.delete(waiting)
+    return _new_run(tx, suite, version, Trigger.BY_HAND, tx.caller.member_id)
 
 
 def queue(tx: Tx, suite: Suite, version: int, trigger: Trigger) -> None:
@@ -36,7 +31,7 @@ def queue(tx: Tx, suite: Suite, version: int, trigger: Trigger) -> None:
     waits = any(run.eval_run_id is None for run in pending)
     covered = any(run.suite_revision == suite.revision for run in pending)
     if not waits and (trigger is Trigger.CHANGE or not covered):
-        new_run(tx, suite, version, trigger, suite.set_up_by)
+        _new_run(tx, suite, version, trigger, suite.set_up_by)
     start_next(tx, suite, version)
 
 
@@ -52,6 +47,20 @@ def start_next(tx: Tx, suite: Suite, version: int) -> None:
         if refusal.code is not ErrorCode.CONFLICT:
             why = "Whoever set this suite up no longer has access. Save it to run it with yours."
             conclude(tx, pending[0], inconclusive(why))
+
+
+def _new_run(tx: Tx, suite: Suite, version: int, trigger: Trigger, member_id: str) -> SuiteRun:
+    run = SuiteRun(
+        organisation_id=suite.organisation_id,
+        suite_id=suite.id,
+        trigger=trigger,
+        requested_by=member_id,
+        version=version,
+        suite_revision=suite.revision,
+        threshold=suite.settings.threshold,
+    )
+    tx.emit(suite.agent_id, "suite.queued", tx.add(run).id)
+    return run
 
 
 def _pending(tx: Tx, suite: Suite, version: int) -> list[SuiteRun]:

@@ -6,7 +6,7 @@ from sqlmodel import col, select
 
 from models.agents import Agent, Environment
 from models.evals import EvalKind, EvalRun
-from models.suites import Suite, SuiteRun, Trigger
+from models.suites import Suite, SuiteRun
 from rules.errors import conflict, invalid
 from rules.permissions import Permission
 from rules.thresholds import SuiteOutcome
@@ -16,7 +16,7 @@ from services.evals import lifecycle, planning
 from services.spending import caps
 from services.suites.catalogue import Basis, basis_of
 from services.suites.queries import require_suite
-from services.suites.queueing import new_run
+from services.suites.queueing import jump_queue
 from services.work.execution import Work
 from services.work.transaction import Tx
 
@@ -65,7 +65,7 @@ def run_by_hand(tx: Tx, plan: SuitePlan, confirmed: int) -> SuiteRun:
     if suite.revision != plan.suite.revision:
         raise conflict("The suite has just been changed. Estimate it again.")
     caps.require_confirmed(plan.eval.price, confirmed)
-    run = new_run(tx, suite, plan.version, Trigger.BY_HAND, tx.caller.member_id)
+    run = jump_queue(tx, suite, plan.version)
     _start(tx, run.id, plan)
     return run
 

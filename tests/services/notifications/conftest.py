@@ -1,0 +1,3 @@
+from tests.releases import releases
+
+__all__ = ["releases"]
