@@ -26,7 +26,13 @@ def promote(
     with session.reading() as tx:
         environment = environment_named(tx, named(tx, Agent, agent), name)
         number = promotions.promotion_target(tx, environment, version)
-    asked = _ask(environment, number, override, yes, lambda tx: promotions.promote(tx, environment.id, number, override))
+    asked = _ask(
+        environment,
+        number,
+        override,
+        yes,
+        lambda tx: promotions.promote(tx, environment.id, number, override),
+    )
     return _report_move(environment.id, number, asked, as_json)
 
 
@@ -34,7 +40,13 @@ def roll_back(agent: str, name: str, override: str | None, yes: bool, as_json: b
     with session.reading() as tx:
         environment = environment_named(tx, named(tx, Agent, agent), name)
     number = promotions.rollback_target(environment)
-    asked = _ask(environment, number, override, yes, lambda tx: promotions.roll_back(tx, environment.id, override))
+    asked = _ask(
+        environment,
+        number,
+        override,
+        yes,
+        lambda tx: promotions.roll_back(tx, environment.id, override),
+    )
     return _report_move(environment.id, number, asked, as_json)
 
 
@@ -56,7 +68,11 @@ def run_suites(agent: str, name: str | None, version: int | None, yes: bool, as_
 
 
 def _ask(
-    environment: Environment, number: int, override: str | None, yes: bool, move: Callable[[Tx], object]
+    environment: Environment,
+    number: int,
+    override: str | None,
+    yes: bool,
+    move: Callable[[Tx], object],
 ) -> list[str]:
     """Make the move, unless a guard is known to fail. Answers the suites that it depends on."""
     with session.reading() as tx:

@@ -13,7 +13,7 @@ from rules.notifications import Channel, NotificationKind
 class MailState(StrEnum):
     WAITING = "waiting"
     SENDING = "sending"
-    """It stays so if the process dies, since nobody knows whether the mail left."""
+    """A job that finds this sends nothing, since the mail may have left."""
     SENT = "sent"
     NOT_SENT = "not_sent"
 

@@ -33,6 +33,8 @@ class MeanLatency(View[values.Mean]):
 
 @strawberry.type(description="The mean cost of a run, in USD.")
 class MeanCost(View[values.Mean]):
+    count: int = field("The runs whose cost is known.")
+
     @resolved("The mean.")
     def value(self) -> Decimal:
         return to_usd(round(self.row.value))

@@ -34,7 +34,9 @@ class Releases:
 
     def suite(self, name="gate", api=None, environment="production", **settings):
         given = {"name": name, "environment": environment, "settings": settings}
-        return (api or self.api).do("suiteCreate", "suite { id }", dataset=self.dataset, **given)["id"]
+        return (api or self.api).do("suiteCreate", "suite { id }", dataset=self.dataset, **given)[
+            "id"
+        ]
 
     def runs(self, suite):
         return self.api.node(suite, "Suite", f"runs {{ nodes {{ {RUN} }} }}")["runs"]["nodes"]
@@ -68,4 +70,7 @@ def keep_up(api, workers=1):
 
 
 def titles(api):
-    return [n["title"] for n in api.query("{ notifications { nodes { title } } }")["notifications"]["nodes"]]
+    return [
+        n["title"]
+        for n in api.query("{ notifications { nodes { title } } }")["notifications"]["nodes"]
+    ]

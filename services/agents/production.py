@@ -4,7 +4,7 @@ from collections import defaultdict
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, Double, and_, cast, func
+from sqlalchemy import ColumnElement, Double, and_, case, cast, func
 from sqlmodel import col, select
 
 from models.agents import Agent, Deployment, Environment
@@ -65,15 +65,16 @@ def _version_of_run() -> ColumnElement[Any]:
 
 
 def _figures(tx: Tx, agent_ids: set[str]) -> dict[str, list[Figures]]:
-    version, cost, latency = _version_of_run().label("served"), Run.cost, Run.latency_ms
+    # A run that was reported with neither cost nor tokens was not free: its cost is unknown.
+    cost = case(((col(Run.cost) > 0) | (col(Run.input_tokens) > 0), Run.cost))
     columns: list[Any] = [
         Run.agent_id,
-        version,
+        _version_of_run().label("served"),
         func.count(),
         func.count().filter(col(Run.standing) <= Standing.DOWN.value),
         func.count().filter(col(Run.status).not_in([RunStatus.COMPLETED, RunStatus.CANCELLED])),
         *_sums(cost),
-        *_sums(latency),
+        *_sums(Run.latency_ms),
     ]
     query = select(*columns).join(Environment, _ITS_PRODUCTION).where(*_permitted(tx, agent_ids))
     ended = query.where(Run.source == RunSource.PRODUCTION, col(Run.status).not_in(UNFINISHED))

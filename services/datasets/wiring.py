@@ -7,6 +7,9 @@ from services.work.areas import Wiring
 from services.work.execution import JobKind
 
 WIRING = Wiring(
-    hooks={MaterialDeleting: [catalogue.keep_tested_base], writing.WritingEnded: [notices.tell_requester]},
+    hooks={
+        MaterialDeleting: [catalogue.keep_tested_base],
+        writing.WritingEnded: [notices.tell_requester],
+    },
     jobs={writing.JOB: JobKind(write_cases, writing.halt)},
 )

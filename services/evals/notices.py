@@ -1,4 +1,4 @@
-"""Tells whoever started an eval run how it ended. A step of other work leaves that to its parent."""
+"""Tells whoever started an eval run how it ended. Steps of other work leave that to it."""
 
 from models.datasets import Dataset
 from models.evals import EvalRun

@@ -7,7 +7,11 @@ from services.work.execution import JobKind
 
 WIRING = Wiring(
     hooks={
-        lifecycle.EvalStatusChanged: [summary.summarise_if_cancelled, review.queue_regressions, notices.tell_requester],
+        lifecycle.EvalStatusChanged: [
+            summary.summarise_if_cancelled,
+            review.queue_regressions,
+            notices.tell_requester,
+        ],
         summary.EvalRescored: [review.queue_regressions],
     },
     jobs={

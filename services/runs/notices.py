@@ -19,4 +19,6 @@ def tell_deciders(tx: Tx, parked: RunParked) -> None:
     title = f"{agent.name} waits for approval to call {tools}."
     here = Member.organisation_id == agent.organisation_id, col(Member.role).in_(_DECIDING)
     for member_id in tx.db.exec(select(Member.id).where(*here)).all():
-        notify(tx, member_id, NotificationKind.APPROVAL_WAITING, first.id, agent.id, title, first.id)
+        notify(
+            tx, member_id, NotificationKind.APPROVAL_WAITING, first.id, agent.id, title, first.id
+        )

@@ -8,7 +8,7 @@ from sqlmodel import col, select
 from models.agents import Agent, Environment
 from models.columns import now
 from models.datasets import Dataset
-from models.suites import Suite, SuiteRun
+from models.suites import Suite, SuiteRun, Trigger
 from rules.errors import conflict, invalid
 from rules.permissions import Permission
 from rules.releases import PRODUCTION, SuiteSettings
@@ -20,7 +20,7 @@ from services.access.resources import Named
 from services.agents.environments import environment_named
 from services.evals.planning import grading_of
 from services.suites.queries import every_suite, require_suite
-from services.suites.queueing import JOB
+from services.suites.queueing import JOB, queue
 from services.work import outbox
 from services.work.transaction import Tx
 
@@ -71,7 +71,11 @@ def update_suite(tx: Tx, suite_id: str, changes: dict[str, Any], repin: bool = F
     suite = require_suite(tx, suite_id, Permission.EDIT, Permission.RUN)
     before = _terms(suite)
     _set_up(tx, suite, SuiteSettings.parse(patched(suite.settings.stored(), changes)), repin)
-    suite.revision += _terms(suite) != before
+    if _terms(suite) != before:
+        suite.revision += 1
+        awaited = tx.db.get_one(Environment, suite.environment_id).awaited
+        if awaited and suite.settings.guards:
+            queue(tx, suite, awaited, Trigger.PROMOTION)
     _record(tx, suite, "updated")
     return suite
 

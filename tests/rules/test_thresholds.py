@@ -31,6 +31,10 @@ def test_an_undecided_case_may_be_one_that_must_pass_unless_that_is_known():
 @given(st.floats(0, 1), st.integers(1, 9), st.integers(0, 9), st.integers(0, 9), st.data())
 def test_deciding_the_undecided_never_reverses_an_outcome(least, passed, failed, undecided, data):
     threshold, good = Threshold(min_pass_rate=least), data.draw(st.integers(0, undecided))
-    early = judge(threshold, SideSummary(passed=passed, failed=failed, undecided=undecided), None, 0)
-    late = judge(threshold, SideSummary(passed=passed + good, failed=failed + undecided - good), None)
+    early = judge(
+        threshold, SideSummary(passed=passed, failed=failed, undecided=undecided), None, 0
+    )
+    late = judge(
+        threshold, SideSummary(passed=passed + good, failed=failed + undecided - good), None
+    )
     assert early.outcome in (late.outcome, "inconclusive")

@@ -33,7 +33,9 @@ def test_each_rollback_goes_one_further_back_and_pins(api, releases):
     api.do("environmentRollback", id=releases.production)
     releases.publish(GOOD + "4")
 
-    found = api.node(releases.production, "Environment", "follows history { nodes { kind version } }")
+    found = api.node(
+        releases.production, "Environment", "follows history { nodes { kind version } }"
+    )
     assert [tuple(each.values()) for each in found["history"]["nodes"]] == [
         ("ROLLBACK", 1),
         ("ROLLBACK", 2),

@@ -7,7 +7,7 @@ from tests import shop
 from tests.releases import BAD
 
 FIGURES = """figures { runs ratedDown { count interval } failed { count }
-    latencyMs { value interval } costUsd { value } } before { version runs }
+    latencyMs { value interval } costUsd { count value } } before { version runs }
     ratedDownChange { value low high } summary"""
 
 
@@ -23,7 +23,9 @@ def in_production(api, agent):
 
 
 def needs_attention(api):
-    return api.query("{ agents { nodes { needsAttention } } }")["agents"]["nodes"][0]["needsAttention"]
+    return api.query("{ agents { nodes { needsAttention } } }")["agents"]["nodes"][0][
+        "needsAttention"
+    ]
 
 
 def test_a_version_stands_beside_the_one_before(api, releases):
@@ -31,14 +33,17 @@ def test_a_version_stands_beside_the_one_before(api, releases):
     record(releases, 5, "fine")
     releases.publish(BAD)
     record(releases, 5, "late", version=1)
-    record(releases, 10, "quick", latency_ms=100)
-    record(releases, 10, "slow", latency_ms=300, status="failed")
+    quick = {"input": "Hi", "output": "Hello", "latencyMs": 100, "costUsd": "0.02"}
+    slow = {"input": "Hi", "status": "FAILED", "latencyMs": 300}
+    runs = [run | {"id": f"new{n}"} for n, run in enumerate([quick, slow] * 10)]
+    api.do("runsRecord", agent=releases.agent, runs=runs)
 
     found = in_production(api, releases.agent)
 
     assert found["before"] == {"version": 1, "runs": 20}
     assert found["figures"]["ratedDown"]["interval"] == pytest.approx([0, 0.1611], abs=1e-4)
     assert found["figures"]["latencyMs"]["interval"] == pytest.approx([152, 248], abs=0.2)
+    assert found["figures"]["costUsd"] == {"count": 10, "value": "0.02"}
     assert found["ratedDownChange"]["value"] == -0.5
     assert found["summary"] == (
         "0 rated down and 10 failed of 20. Against v1, fewer are rated down and more fail."

@@ -1,3 +1,4 @@
 from tests.releases import releases
+from tests.web.serving import live
 
-__all__ = ["releases"]
+__all__ = ["live", "releases"]

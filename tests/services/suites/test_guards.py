@@ -3,7 +3,7 @@ from tests.releases import BAD, GOOD, titles
 
 
 def audited(api):
-    found = api.query('{ auditLog(action: "environment") { nodes { action detail } } }')
+    found = api.query("{ auditLog { nodes { action detail } } }")
     return [tuple(entry.values()) for entry in found["auditLog"]["nodes"]]
 
 
@@ -28,7 +28,10 @@ def test_a_regression_keeps_the_version_out_until_an_override(api, releases):
 
     assert releases.runs(suite)[0]["reasons"] == ["1 confirmed regression, with 0 allowed."]
     assert api.refusal("environmentPromote", **promotion)["code"] == "CONFLICT"
-    assert builder.refusal("environmentPromote", **promotion, overrideReason="x")["code"] == "FORBIDDEN"
+    assert (
+        builder.refusal("environmentPromote", **promotion, overrideReason="x")["code"]
+        == "FORBIDDEN"
+    )
     assert api.refusal("environmentPromote", **promotion, overrideReason=" ")["code"] == "INVALID"
     assert releases.state() == (1, 2)
     api.do("environmentPromote", **promotion, overrideReason="We moved.")
@@ -84,6 +87,18 @@ def test_a_guard_asks_its_pinned_cases_until_it_is_pinned_again(api, releases):
     guards = api.node(releases.production, "Environment", "guards(version: 1) { passed }")
     assert guards["guards"] == [{"passed": False}]
     assert releases.run(suite)["reasons"] == ["3 of 4 passed (75%), with 100% required."]
+
+
+def test_a_guard_that_is_changed_while_a_version_waits_judges_it_anew(api, releases):
+    suite = releases.suite(guards=True)
+    releases.publish(BAD)
+    api.work()
+
+    api.do("suiteUpdate", id=suite, settings={"allowedRegressions": 1})
+    assert releases.state() == (1, 2)
+    api.work()
+
+    assert releases.state() == (2, None)
 
 
 def test_only_those_who_may_override_loosen_a_guard(api, releases):

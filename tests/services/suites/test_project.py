@@ -1,0 +1,26 @@
+from models.agents import Agent
+from rules.releases import EnvironmentEntry, SuiteEntry
+from services.suites.project import apply_releases
+from tests.releases import BAD
+
+ENVIRONMENTS = {"production": EnvironmentEntry(follows=True), "staging": EnvironmentEntry()}
+
+
+def apply(releases, **settings):
+    suites = {"gate": SuiteEntry(dataset="questions", environment="staging", **settings)}
+    with releases.api.store.writing(releases.api.caller) as tx:
+        return apply_releases(tx, tx.db.get(Agent, releases.agent), ENVIRONMENTS, suites)
+
+
+def test_applying_again_changes_only_what_the_file_changed(releases):
+    assert apply(releases, guards=True) == ["environment staging created", "suite gate created"]
+    assert apply(releases, guards=True) == []
+    assert apply(releases, guards=True, schedule="0 6 * * *") == ["suite gate updated"]
+
+
+def test_applying_again_does_not_undo_a_rollback(api, releases):
+    apply(releases)
+    releases.publish(BAD)
+    api.do("environmentRollback", id=releases.production)
+
+    assert (apply(releases), releases.state()) == ([], (1, None))
