@@ -8,6 +8,7 @@ import strawberry
 from strawberry.dataloader import DataLoader
 
 from rules.permissions import Caller
+from services.access.callers import renewed
 from services.work.store import Store
 from services.work.transaction import Tx
 
@@ -38,7 +39,14 @@ class Context:
     async def write(
         self, use_case: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kw: P.kwargs
     ) -> T:
-        result = await self.store.write(self.caller, use_case, *args, **kw)
+        """With the rights that the caller has by now: a request can hold many mutations."""
+
+        def run(tx: Tx) -> T:
+            self.caller = renewed(tx)
+            tx.act_as(self.caller)
+            return use_case(tx, *args, **kw)
+
+        result = await self.store.write(self.caller, run)
         self._loaders.clear()
         return result
 

@@ -63,6 +63,16 @@ def environment(_migrated, tmp_path):
         yield variables
 
 
+@pytest.fixture(scope="module")
+def module_store(_migrated, tmp_path_factory):
+    """One store for all tests of a module, which must leave it as they found it."""
+    with (
+        _installation(tmp_path_factory.mktemp("module") / "home", _migrated) as variables,
+        contextlib.closing(open_store(settings_of(variables))) as store,
+    ):
+        yield store
+
+
 @pytest.fixture
 def blank_environment(tmp_path):
     """The same for a database that Redraft has never opened."""

@@ -72,6 +72,13 @@ def still_valid(tx: Tx, callers: Collection[Caller]) -> dict[Caller, Caller | No
     return {caller: present(caller) for caller in callers}
 
 
+def renewed(tx: Tx) -> Caller:
+    """The caller's present rights. Refused if the key, sign-in or membership has ended."""
+    if caller := still_valid(tx, [tx.caller])[tx.caller]:
+        return caller
+    raise forbidden("The key or the sign-in has ended.")
+
+
 def installation_owner(store: Store) -> Caller:
     """Whom commands act as: the owner of the first organisation, which is made on first use."""
     with store.reading(None) as tx:

@@ -6,12 +6,15 @@ from collections import defaultdict
 import pytest
 
 from rules.permissions import Caller
+from services.access.callers import installation_owner
 from services.work.transaction import Tx
 from tests.access.calls import Call, aimed_at_private, ask, ghosts, leaks, leaves
 from tests.access.documents import SCHEMA, operation, reachable
 from tests.access.replay import replay
 from tests.access.walk import Walk
 from tests.access.world import ID, OPEN, PRIVATE, VARIES, World, rows_of
+from tests.scripted.server import ModelServer
+from tests.support import Api
 from tests.web.serving import serving
 
 QUERY, MUTATION, SUBSCRIPTION = SCHEMA.query_type, SCHEMA.mutation_type, SCHEMA.subscription_type
@@ -19,9 +22,21 @@ FEEDS = set(SUBSCRIPTION.fields)
 READ_ONLY = ("viewer", "view-only key")
 
 
+@pytest.fixture(scope="module")
+def seeded(module_store):
+    """The world, and what those without private access saw before it got its private side."""
+    with ModelServer() as server:
+        world = World(Api(module_store, installation_owner(module_store)), server)
+        walk = Walk(world)
+        calls = [*queries(walk), *walk.node_calls()]
+        before = views(world, calls)
+        world.add_private_side()
+        yield world, calls, before
+
+
 @pytest.fixture
-def world(api, model_server):
-    return World(api, model_server)
+def world(seeded):
+    return seeded[0]
 
 
 def report(findings):
@@ -42,7 +57,6 @@ def with_private_twins(world, calls):
 
 
 def test_no_query_shows_what_its_caller_may_not_see(world):
-    world.add_private_side()
     walk = Walk(world)
     roots = queries(walk)
     calls = [*with_private_twins(world, roots), *walk.node_calls()]
@@ -80,22 +94,19 @@ def values_at(key, answers):
     return {value for answer in answers for _, at, value in leaves(answer.data) if at == key}
 
 
-def test_private_things_change_no_count_or_sum_for_those_who_cannot_see_them(world):
-    walk = Walk(world)
-    calls = [*queries(walk), *walk.node_calls()]
-    blind = [actor for actor in world.actors.values() if not actor.sees_private]
+def test_private_things_change_no_count_or_sum_for_those_who_cannot_see_them(seeded):
+    world, calls, before = seeded
+    report(each[:2] for each in views(world, calls) ^ before)
 
-    def views():
-        return {
-            (actor.name, f"{call.name} changes at {path}", call, number, value)
-            for actor in blind
-            for call in calls
-            for number, (path, value) in enumerate(steady_values(ask(actor, call).data))
-        }
 
-    before = views()
-    world.add_private_side()
-    report(each[:2] for each in views() ^ before)
+def views(world, calls):
+    return {
+        (actor.name, f"{call.name} changes at {path}", call, number, value)
+        for actor in world.actors.values()
+        if not actor.sees_private
+        for call in calls
+        for number, (path, value) in enumerate(steady_values(ask(actor, call).data))
+    }
 
 
 def steady_values(data):
@@ -122,7 +133,6 @@ def test_every_query_consults_the_callers_rights(world, monkeypatch):
 
 
 def test_no_subscription_shows_what_its_caller_may_not_see(world):
-    world.add_private_side()
     walk = Walk(world)
     with serving(world.api) as live:
 
@@ -149,7 +159,6 @@ def wrong_events(world, actor, answers):
 
 
 def test_no_mutation_changes_or_shows_what_its_caller_may_not(world, monkeypatch):
-    world.add_private_side()
     with world.api.store.reading(None) as tx:
         rows = rows_of(tx)
     changes = set()

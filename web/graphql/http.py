@@ -1,6 +1,7 @@
 """GraphQL over HTTP."""
 
 import asyncio
+import time
 
 from graphql import OperationType
 from starlette.requests import ClientDisconnect, Request
@@ -18,6 +19,8 @@ from web.graphql.operations import Operation, prepare, to_json
 from web.graphql.parameters import Parameters, bad_request, from_json, from_url, read_json
 
 MAX_BODY = 128 * 2**20
+ADMITTED_SECONDS = 1.0
+"""A body that takes longer is authenticated again, since its key may have ended meanwhile."""
 _READ_IN_THREAD = 2**18
 
 JSON = "application/json"
@@ -49,8 +52,10 @@ def _is_visit(request: Request) -> bool:
 
 
 async def _answer(request: Request, accepted: list[str]) -> Response:
-    caller = await _admit(request)
+    caller, admitted = await _admit(request), time.monotonic()
     operation = await prepare(await _parameters(request))
+    if time.monotonic() - admitted > ADMITTED_SECONDS:
+        caller = await _admit(request)
     if request.method != "POST":
         _check_safe(request, caller, operation)
     subscribing = operation.kind is OperationType.SUBSCRIPTION

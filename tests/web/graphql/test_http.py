@@ -3,7 +3,8 @@ import json
 import pytest
 
 from tests.subscriptions.watching import new_agent
-from web.graphql import documents
+from tests.web.serving import wait_until
+from web.graphql import documents, http
 
 COUNT = "{ agents { totalCount } }"
 
@@ -16,6 +17,35 @@ def test_nothing_is_answered_without_a_valid_key(live):
     response = live.post("{ __schema { types { name } } }", key="rdk_wrong")
     assert (response.status_code, response.headers["www-authenticate"]) == (401, "Bearer")
     assert response.json()["errors"][0]["extensions"] == {"code": "UNAUTHENTICATED"}
+
+
+def test_a_later_mutation_has_the_rights_that_an_earlier_one_left(api, live):
+    me = live.post("{ viewer { member { id } } }").json()["data"]["viewer"]["member"]["id"]
+    steps = """mutation($me: ID!) {
+        memberUpdate(id: $me, role: VIEWER) { userErrors { code } }
+        organisationRename(name: "Mine") { userErrors { code } }
+        memberRemove(id: $me) { userErrors { code } }
+        keyCreate(name: "spare") { userErrors { code } }
+    }"""
+
+    answers = live.post(steps, me=me).json()["data"].values()
+
+    refused = [{"code": "FORBIDDEN"}]
+    assert [each["userErrors"] for each in answers] == [[], refused, [], refused]
+
+
+def test_a_key_that_ends_while_its_request_arrives_gets_no_answer(api, live, monkeypatch):
+    monkeypatch.setattr(http, "ADMITTED_SECONDS", 0)
+    (key,) = api.query("{ keys { nodes { id } } }")["keys"]["nodes"]
+
+    def slowly():
+        yield b" "
+        wait_until(lambda: live.app.state.quotas._requests)
+        api.do("keyRevoke", id=key["id"])
+        yield json.dumps({"query": COUNT}).encode()
+
+    as_json = {"content-type": "application/json"}
+    assert live.http.post(live.url, content=slowly(), headers=as_json).status_code == 401
 
 
 def test_a_get_changes_nothing(api, live):
