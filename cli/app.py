@@ -1,7 +1,9 @@
 """The `redraft` command. Its modules import the application only when a command runs."""
 
+import io
 import logging
 import sys
+from typing import Annotated
 
 import typer
 
@@ -19,13 +21,34 @@ for module in modules_of(commands):
     app.add_typer(module.app)
 
 
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"redraft {version('redraft')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
+
+
 def run() -> None:
     """Exit with 0 when done, 1 when a case or a gate did not pass, and 2 when it could not run."""
     logging.basicConfig(level=logging.WARNING, format="%(message)s")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    as_json = "--json" in sys.argv
     try:
-        app(prog_name="redraft")
+        # Left to itself, Typer answers a wrong argument with its usage and no JSON.
+        sys.exit(app(prog_name="redraft", standalone_mode=not as_json))
     except Exception as error:
         from cli.output import report_failure
 
-        report_failure(error, as_json="--json" in sys.argv)
+        report_failure(error, as_json)
         sys.exit(2)

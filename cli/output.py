@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterable
 import pydantic_core
 from rich.console import Console
 from rich.text import Text
+from typer import TyperException
 
-from rules.errors import Refusal, invalid
+from rules.errors import ErrorCode, Refusal, invalid
 from rules.money import to_usd
 from services.work.store import is_outage
 
@@ -77,6 +78,8 @@ def report_failure(error: Exception, as_json: bool) -> None:
     code, message = "UNEXPECTED", "An unexpected error occurred."
     if isinstance(error, Refusal):
         code, message = error.code, error.message
+    elif isinstance(error, TyperException):
+        code, message = ErrorCode.INVALID, " ".join(error.format_message().split())
     elif isinstance(error, OSError):
         code, message = "UNAVAILABLE", f"{error.filename or 'Input or output'}: {error.strerror}."
     elif is_outage(error):

@@ -15,7 +15,7 @@ Id = Annotated[str, typer.Argument(metavar="ID", help="The suggestion's id.")]
 def list_(
     name: AgentName,
     everything: Annotated[
-        bool, typer.Option("--all", help="Replaced and closed ones too.")
+        bool, typer.Option("--all", help="A session's, replaced and closed ones too.")
     ] = False,
     as_json: Json = False,
 ) -> None:
@@ -31,7 +31,8 @@ def list_(
         agent = named(tx, Agent, name)
         listing = list_suggestions(tx, agent.id, Shelf.ALL if everything else Shelf.PANEL)
         cards = cards_of(tx, agent, listing.all(tx))
-    finish(as_json, describe_panel(cards), lambda: show_panel(cards))
+        left_out = list_suggestions(tx, agent.id, Shelf.ALL).count(tx) - len(cards)
+    finish(as_json, describe_panel(cards), lambda: show_panel(cards, left_out, agent))
 
 
 @suggestions.command()
@@ -64,7 +65,13 @@ def undo(suggestion: Id, as_json: Json = False) -> None:
 
 @suggestions.command()
 def check(
-    name: AgentName, dataset: DatasetOption = None, yes: Yes = False, as_json: Json = False
+    name: AgentName,
+    dataset: DatasetOption = None,
+    suite: Annotated[
+        str | None, typer.Option("--suite", metavar="NAME", help="Judge it as this suite would.")
+    ] = None,
+    yes: Yes = False,
+    as_json: Json = False,
 ) -> None:
     """Test all waiting suggestions on held-out questions. The draft is untouched."""
     from cli.checking import check_suggestions
@@ -72,7 +79,7 @@ def check(
     from cli.views.comparisons import describe_comparison, show_comparison
     from rules.money import dollars
 
-    compared, cost = check_suggestions(name, dataset, yes)
+    compared, cost = check_suggestions(name, dataset, yes, suite)
 
     def show() -> None:
         show_comparison(compared)

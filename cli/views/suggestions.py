@@ -19,6 +19,7 @@ from services.suggestions.quotes import quotes_of
 from services.work.transaction import Tx
 
 LONGEST_QUESTION = 100
+_DECIDED = (SuggestionState.ACCEPTED, SuggestionState.EDITED, SuggestionState.DISMISSED)
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,16 +121,25 @@ def _question(run: Run) -> str:
 
 
 def describe_panel(cards: Sequence[Card]) -> dict[str, Any]:
-    waiting, decided = _shelves(cards)
+    waiting, decided, _ = _shelves(cards)
     described = [describe_card(card) for card in cards]
     return {"suggestions": described, "waiting": len(waiting), "decided": len(decided)}
 
 
-def show_panel(cards: Sequence[Card]) -> None:
-    for title, shelf in zip(("To review", "\nDecided"), _shelves(cards), strict=True):
-        out.say((f"{title} ({len(shelf)})", "bold"))
-        for card in shelf:
-            show_card(card)
+def show_panel(cards: Sequence[Card], left_out: int, agent: Agent) -> None:
+    waiting, decided, others = _shelves(cards)
+    _show_shelf("To review", waiting)
+    _show_shelf("\nDecided", decided)
+    if others:
+        _show_shelf("\nProposed in a session, replaced or closed", others)
+    if left_out:
+        out.say(f"\n{left_out:,} more: ", (f"redraft suggestion list {agent.name} --all", "bold"))
+
+
+def _show_shelf(title: str, cards: Sequence[Card]) -> None:
+    out.say((f"{title} ({len(cards)})", "bold"))
+    for card in cards:
+        show_card(card)
 
 
 def show_decision(card: Card, agent: Agent) -> None:
@@ -143,6 +153,9 @@ def show_decision(card: Card, agent: Agent) -> None:
         )
 
 
-def _shelves(cards: Sequence[Card]) -> tuple[list[Card], list[Card]]:
+def _shelves(cards: Sequence[Card]) -> tuple[list[Card], list[Card], list[Card]]:
+    """Those that wait, those that a person decided, and the rest."""
     waiting = [card for card in cards if card.suggestion.state is SuggestionState.WAITING]
-    return waiting, [card for card in cards if card.suggestion.state is not SuggestionState.WAITING]
+    decided = [card for card in cards if card.suggestion.state in _DECIDED]
+    shelved = (SuggestionState.WAITING, *_DECIDED)
+    return waiting, decided, [card for card in cards if card.suggestion.state not in shelved]

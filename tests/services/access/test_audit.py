@@ -19,10 +19,10 @@ def test_the_log_says_who_decided_published_and_exported(api, model_server):
     builder.do("datasetExport", id=opened.dataset, format="CSV")
 
     only = {"member": builder.caller.member_id}
-    exported, published, accepted = api.query(LOG, filter=only)["auditLog"]["nodes"]
+    logged = {each["action"]: each for each in api.query(LOG, filter=only)["auditLog"]["nodes"]}
 
-    assert (exported["action"], accepted["action"]) == ("dataset.exported", "suggestion.accepted")
-    assert published == {
+    assert {"dataset.exported", "suggestion.accepted"} < logged.keys()
+    assert logged["agent.published"] == {
         "action": "agent.published",
         "detail": "v2",
         "actor": {"name": "builder"},

@@ -1,0 +1,29 @@
+import re
+
+from tests import shop
+
+
+def test_it_tells_its_version(redraft):
+    assert re.fullmatch(r"redraft \d+\.\d+\S*\n", redraft("--version").stdout)
+
+
+def test_a_wrong_argument_is_answered_in_json_if_that_was_asked_for(redraft):
+    error = redraft.json("key", "create", expect=2)["error"]
+
+    assert error["code"] == "INVALID"
+    assert "--role" in error["message"]
+
+
+def test_closed_suggestions_are_listed_apart_even_in_a_narrow_encoding(redraft, api, model_server):
+    agent = shop.open_shop(api, model_server).agent
+    shop.propose(api, agent, replacement="Returns: 30 days \N{CHECK MARK}")
+    api.do("suggestionAccept", id=shop.propose(api, agent, "Canada", "Mexico"))
+    api.do("agentPublish", id=agent)
+    redraft.env["PYTHONIOENCODING"] = "ascii"
+
+    assert (
+        "2 more: redraft suggestion list shop --all" in redraft("suggestion", "list", "shop").stdout
+    )
+    decided, rest = redraft("suggestion", "list", "shop", "--all").stdout.split("or closed (1)")
+    assert "Decided (1)" in decided
+    assert "+ Returns: 30 days ?" in rest
