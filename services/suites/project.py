@@ -7,8 +7,8 @@ from models.datasets import Dataset
 from rules.errors import conflict
 from rules.releases import EnvironmentEntry, SuiteEntry
 from services.access.policy import named
-from services.agents.environments import environment_named, environments_of
-from services.agents.promotions import create_environment, set_following
+from services.agents.environments import add_environment, environment_named, environments_of
+from services.agents.promotions import set_following
 from services.suites.catalogue import create_suite, update_suite
 from services.suites.queries import find_suite
 from services.work.transaction import Tx
@@ -21,18 +21,19 @@ def apply_releases(
     suites: Mapping[str, SuiteEntry],
 ) -> list[str]:
     """Call it after the datasets were applied and before publishing. Answers what changed."""
+    known = {each.name for each in environments_of(tx, agent.id)}
+    added = [add_environment(tx, agent.id, n).name for n in environments if n not in known]
+    # Suites come before following, so that a new guard holds for the version that this takes.
     changes = [
-        *((f"environment {n}", _environment(tx, agent, n, e)) for n, e in environments.items()),
+        *((f"environment {n}", "created") for n in added),
         *((f"suite {n}", _suite(tx, agent, n, e)) for n, e in suites.items()),
+        *((f"environment {n}", _following(tx, agent, n, e)) for n, e in environments.items()),
     ]
     return [f"{what} {change}" for what, change in changes if change]
 
 
-def _environment(tx: Tx, agent: Agent, name: str, entry: EnvironmentEntry) -> str | None:
-    found = next((each for each in environments_of(tx, agent.id) if each.name == name), None)
-    if found is None:
-        create_environment(tx, agent.id, name, bool(entry.follows)).applied_follows = entry.follows
-        return "created"
+def _following(tx: Tx, agent: Agent, name: str, entry: EnvironmentEntry) -> str | None:
+    found = environment_named(tx, agent, name)
     # Only an edit of the file counts, so that applying it again does not undo a rollback.
     edited, found.applied_follows = entry.follows != found.applied_follows, entry.follows
     if not edited or entry.follows is None or entry.follows == found.follows:
