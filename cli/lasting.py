@@ -40,6 +40,7 @@ def run_until_stopped(settings: Settings, main: Main) -> None:
 def loaded() -> None:
     """Collecting what start-up made costs a fifth of its time, and later stalls requests."""
     gc.freeze()
+    gc.set_threshold(20_000)  # so that a large page is gone before it is searched for cycles
     gc.enable()
 
 

@@ -84,7 +84,7 @@ class StoredValues(sa.TypeDecorator[tuple[Value, ...]]):
         return [item.stored() for item in value or ()]
 
     def process_result_value(self, value: Any, dialect: sa.Dialect) -> tuple[Value, ...]:
-        return tuple(self.kind.model_validate(item) for item in value or ())
+        return tuple(map(self.kind.model_validate, value)) if value else ()
 
 
 def _column(kind: Any, **options: Any) -> Any:

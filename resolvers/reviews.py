@@ -43,4 +43,5 @@ class Mutations:
 
 
 async def _payload(info: Info, graded: TryRow) -> GradePayload:
-    return GradePayload(graded=Try.of(graded), eval_run=await find_node(info, graded.eval_run_id))
+    run = await find_node(info, graded.eval_run_id)
+    return GradePayload(graded=await Try.alone(info, graded), eval_run=run)

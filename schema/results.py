@@ -2,7 +2,6 @@
 
 import asyncio
 from decimal import Decimal
-from typing import cast
 
 import strawberry
 
@@ -48,13 +47,14 @@ class Try(View[rows.Try]):
     intended_calls: int = field("Tool calls that were recorded and not executed.")
     unrecorded_calls: int = field("Those of them that the case's recording had no result for.")
     documents: list[str] = field("The documents that searches found, in order of rank.")
+    run: Run | None = field("The answer.")
 
-    answer: strawberry.Private[Run | None] = None
-
-    @resolved("The answer.")
-    def run(self, info: Info) -> Run | None:
-        # Only a try that `fill` did not reach is awaited.
-        return self.answer or cast(Run, find_node(info, self.row.run_id))
+    @staticmethod
+    async def alone(info: Info, row: rows.Try) -> "Try":
+        """One that is not on a page, which `fill` completes."""
+        view = Try.of(row)
+        view.run = await find_node(info, row.run_id)
+        return view
 
     @resolved("How it counts: a person's grade, or else how it ended.")
     def status(self) -> TryStatus:
@@ -99,4 +99,4 @@ async def fill(info: Info, results: list[CaseResult]) -> None:
         result.case = Case.of(revisions[row.revision_id])
         result.tries = [Try.of(each) for each in tries[row.eval_run_id, row.position]]
         for each in result.tries:
-            each.answer = Run.maybe(runs.get(each.row.run_id or ""))
+            each.run = Run.maybe(runs.get(each.row.run_id or ""))

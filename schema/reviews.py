@@ -72,7 +72,8 @@ class ReviewItem(Node, View[rows.ReviewItem]):
         place = (self.row.eval_run_id, self.row.position)
         found = CaseResult.of(await info.context.load(queries.results_at, place))
         found.case = Case.of(await info.context.load(revisions_by_id, found.row.revision_id))
-        found.tries = [Try.of(each) for each in await info.context.load(tries_by_case, place)]
+        tries = await info.context.load(tries_by_case, place)
+        found.tries = [await Try.alone(info, each) for each in tries]
         return found
 
 

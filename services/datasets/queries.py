@@ -12,6 +12,7 @@ from rules.conversation import RunSource
 from rules.permissions import Permission
 from services.access.policy import permitted_ids, require
 from services.work.paging import Listing
+from services.work.snapshots import snapshots
 from services.work.transaction import Tx
 
 SHARE_FROM_RUNS = 10_000
@@ -71,10 +72,11 @@ def list_dataset_versions(tx: Tx, dataset_id: str) -> Listing[DatasetVersion]:
 
 def cases_by_id(tx: Tx, ids: list[str]) -> dict[str, Case]:
     readable = col(Case.dataset_id).in_(permitted_ids(tx, Dataset, Permission.VIEW))
-    return {row.id: row for row in tx.db.exec(select(Case).where(col(Case.id).in_(ids), readable))}
+    query = select(Case).where(col(Case.id).in_(ids), readable)
+    return {row.id: row for row in snapshots(tx, query)}
 
 
 def revisions_by_id(tx: Tx, ids: list[str]) -> dict[str, CaseRevision]:
     readable = col(CaseRevision.dataset_id).in_(permitted_ids(tx, Dataset, Permission.VIEW))
     query = select(CaseRevision).where(col(CaseRevision.id).in_(ids), readable)
-    return {row.id: row for row in tx.db.exec(query)}
+    return {row.id: row for row in snapshots(tx, query)}

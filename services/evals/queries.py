@@ -15,6 +15,7 @@ from rules.permissions import Permission
 from rules.scores import TryStatus
 from services.access.policy import permitted_ids, require
 from services.work.paging import Listing
+from services.work.snapshots import snapshots
 from services.work.transaction import Tx, chunks
 
 
@@ -89,7 +90,7 @@ def tries_by_case(tx: Tx, cases: list[tuple[str, int]]) -> dict[tuple[str, int],
         col(Try.position).in_({position for _, position in cases}),
     )
     tries = defaultdict(list)
-    for each in tx.db.exec(select(Try).where(*wanted).order_by(col(Try.side), col(Try.number))):
+    for each in snapshots(tx, select(Try).where(*wanted).order_by(col(Try.side), col(Try.number))):
         tries[each.eval_run_id, each.position].append(each)
     return {case: tries[case] for case in cases}
 

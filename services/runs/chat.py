@@ -104,9 +104,9 @@ def cancel_chat(tx: Tx, run_id: str) -> Run:
 
 
 def _own_run(tx: Tx, run_id: str, *others_need_one_of: Permission) -> Run:
-    run = runs_by_id(tx, [run_id]).get(run_id)
-    if run is None:
+    if not runs_by_id(tx, [run_id]):
         raise not_found("The run")
+    run = tx.db.get_one(Run, run_id)
     if run.asked_by != tx.caller.member_id and not any(
         may(tx, Agent, run.agent_id, permission) for permission in others_need_one_of
     ):

@@ -10,6 +10,7 @@ from rules.conversation import RunSource, RunStatus, Thumb
 from rules.permissions import Permission, Reach
 from services.access.policy import permitted_ids, require
 from services.work.paging import Listing
+from services.work.snapshots import snapshots
 from services.work.transaction import Tx
 
 
@@ -58,7 +59,7 @@ def list_runs(
 
 def runs_by_id(tx: Tx, ids: list[str]) -> dict[str, Run]:
     query = select(Run).where(col(Run.id).in_(ids), readable_runs(tx))
-    return {run.id: run for run in tx.db.exec(query)}
+    return {run.id: run for run in snapshots(tx, query)}
 
 
 def ratings_by_run(tx: Tx, run_ids: list[str]) -> dict[str, list[Rating]]:

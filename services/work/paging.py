@@ -8,6 +8,7 @@ from sqlmodel import select
 from sqlmodel.sql.expression import SelectOfScalar
 
 from rules.errors import invalid
+from services.work.snapshots import snapshots
 from services.work.transaction import Tx
 
 T = TypeVar("T")
@@ -46,7 +47,7 @@ class Listing(Generic[T]):
         if after is not None:
             start = self._read(after)
             query = query.where(self.key < start if self.newest_first else self.key > start)
-        rows = list(tx.db.exec(query.limit(size + 1)))
+        rows = snapshots(tx, query.limit(size + 1))
         items = rows[:size]
         return Page(items, len(rows) > size, [str(getattr(row, self.key.key)) for row in items])
 
