@@ -50,7 +50,7 @@ class Executor(StrawberryGraphQLCoreExecutionContext):
         if read := self._reader(parent_type, field_details_list):
             try:
                 return read(source)
-            except Exception:  # noqa: S110
+            except Exception:
                 pass
         return super().execute_field(
             parent_type, source, field_details_list, path, position_context
