@@ -64,7 +64,7 @@ def agrees(question: str, yes: bool) -> bool:
     if not sys.stdin.isatty():
         raise invalid("There is no terminal to ask on. Pass --yes to confirm.")
     try:
-        return err.input(f"{question} [y/N] ").strip().lower() in ("y", "yes")
+        return err.input(Text(f"{question} [y/N] ")).strip().lower() in ("y", "yes")
     except (EOFError, KeyboardInterrupt):
         return False
 

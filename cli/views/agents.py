@@ -4,7 +4,9 @@ from typing import Any
 
 from cli.output import count, out
 from cli.views.diffs import show_diff
+from cli.views.releases import describe_environment, show_environment
 from models.agents import Agent
+from services.agents.environments import environments_of
 from services.agents.versions import diff_versions, latest_version
 from services.suggestions.panel import waiting_suggestions
 from services.work.transaction import Tx
@@ -20,6 +22,7 @@ def describe_agent(tx: Tx, agent: Agent) -> dict[str, Any]:
         "latest_version": {"number": latest.number, "spec": latest.spec} if latest else None,
         "unpublished_changes": latest is None or latest.spec != agent.draft,
         "waiting_suggestions": len(waiting_suggestions(tx, agent)),
+        "environments": [describe_environment(each) for each in environments_of(tx, agent.id)],
     }
 
 
@@ -29,6 +32,7 @@ def show_agent(tx: Tx, agent: Agent) -> None:
     out.say(
         (agent.name, "bold"), f"  {standing}, draft revision {agent.revision}, model {draft.model}"
     )
+    show_environments(tx, agent)
     if draft.description:
         out.say((draft.description, "dim"))
     out.say("\n", draft.instructions.rstrip("\n"))
@@ -37,3 +41,8 @@ def show_agent(tx: Tx, agent: Agent) -> None:
         show_diff(part.lines)
     if waiting := len(waiting_suggestions(tx, agent)):
         out.say(f"\n{count(waiting, 'suggestion')} waiting: redraft suggestion list {agent.name}")
+
+
+def show_environments(tx: Tx, agent: Agent) -> None:
+    for environment in environments_of(tx, agent.id):
+        show_environment(environment)
