@@ -149,8 +149,7 @@ class Dataset(Resource, View[rows.Dataset]):
         )
 
 
-@extends(Agent)
-@extends(KnowledgeBase)
+@extends(Agent, KnowledgeBase)
 class Tested(View[ResourceRow]):
     @resolved("The datasets that test it, by name.")
     async def datasets(

@@ -27,7 +27,7 @@ def publish(name: AgentName, as_json: Json = False) -> None:
     """Freeze the draft as the next version. Waiting suggestions close."""
     from cli import session
     from cli.output import finish, out
-    from cli.views.agents import describe_agent
+    from cli.views.agents import describe_agent, show_environments
     from models.agents import Agent
     from services.access.policy import named
     from services.agents import versions
@@ -38,4 +38,10 @@ def publish(name: AgentName, as_json: Json = False) -> None:
         versions.publish(tx, agent.id)
         document = describe_agent(tx, agent) | {"published": agent.latest_version_id != before}
     verb = "Published" if document["published"] else "The draft is unchanged since"
-    finish(as_json, document, lambda: out.say(f"{verb} {name} v{document['version']}."))
+
+    def show() -> None:
+        out.say(f"{verb} {name} v{document['version']}.")
+        with session.reading() as tx:
+            show_environments(tx, agent)
+
+    finish(as_json, document, show)

@@ -1,5 +1,7 @@
+import io
 import re
 
+from cli.output import agrees
 from tests import shop
 
 
@@ -27,3 +29,17 @@ def test_closed_suggestions_are_listed_apart_even_in_a_narrow_encoding(redraft, 
     decided, rest = redraft("suggestion", "list", "shop", "--all").stdout.split("or closed (1)")
     assert "Decided (1)" in decided
     assert "+ Returns: 30 days ?" in rest
+
+
+def test_publishing_says_what_production_serves(redraft, api, model_server):
+    shop.write_instructions(api, shop.open_shop(api, model_server).agent, "Be brief.")
+
+    assert "production serves v2" in redraft("agent", "publish", "shop").stdout
+
+
+def test_a_question_shows_its_choices(monkeypatch, capsys):
+    monkeypatch.setattr("sys.stdin", typed := io.StringIO("y\n"))
+    typed.isatty = lambda: True
+
+    assert agrees("Start?", yes=False)
+    assert capsys.readouterr().err == "Start? [y/N] "
