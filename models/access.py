@@ -128,3 +128,4 @@ class AuditEntry(Record, table=True):
     action: str = text()
     subject_id: str = text(index=True)
     detail: str = text(default="")
+    through_architect: bool = False

@@ -17,6 +17,7 @@ class AuditEntry(View[rows.AuditEntry]):
     action: str = field("A noun and what happened to it, such as `key.revoked`.")
     subject_id: strawberry.ID = field("The id of what it happened to.")
     detail: str = field("Names and numbers that say more.")
+    through_architect: bool = field("Whether the member approved it on a card of the Architect.")
     created_at: datetime = field("When.")
 
     @resolved("Who did it.")

@@ -1,0 +1,130 @@
+"""What the Architect can do once its person approves. Each is the use case that they would call."""
+
+from decimal import Decimal
+from typing import Any, Literal
+
+from pydantic import Field
+
+from models.agents import Agent
+from models.datasets import Dataset
+from models.sessions import ImprovementSession
+from rules.money import MAX_USD, Price, dollars, to_nanos
+from rules.permissions import Permission
+from rules.sessions.transitions import Step
+from rules.spec import Spec
+from rules.values import Text, Value
+from services.access.policy import named, require
+from services.agents import drafts
+from services.architect.tool import Action
+from services.sessions import endings, starting, steps, verdicts
+from services.sessions.queries import require_session
+from services.work.transaction import Tx
+
+
+class Reasoned(Value):
+    reason: Text = Field(max_length=1000, description="One sentence for the person: what, and why.")
+
+
+class NewAgent(Reasoned):
+    name: Text = Field(description="Letters, digits and dashes.")
+    description: Text
+    instructions: Text
+    model: Text = Field(description="A model profile from list_agents.")
+
+
+class NewSession(Reasoned):
+    agent: Text
+    dataset: Text | None = Field(default=None, description="Needed if the agent has several.")
+    budget_usd: Decimal = Field(default=Decimal(5), ge=0, le=MAX_USD)
+
+
+class OnSession(Reasoned):
+    session: Text = Field(description="The session's id.")
+
+
+class OnAttempt(OnSession):
+    attempt: int = Field(ge=1, le=3)
+
+
+class Ending(OnSession):
+    how: Literal["keep_as_draft", "publish", "discard", "cancel"]
+
+
+def create_agent(tx: Tx, asked: NewAgent, _: int) -> dict[str, Any]:
+    """Create an agent as an ordinary draft. Nothing is published."""
+    spec = Spec.parse(asked.model_dump(include={"description", "instructions", "model"}))
+    return {"link": f"/agents/{drafts.create_agent(tx, asked.name, spec).name}"}
+
+
+def start_session(tx: Tx, asked: NewSession, confirmed: int) -> dict[str, Any]:
+    """Start an improvement session. It pays for finding out what went wrong, and then halts."""
+    return _standing(starting.start_session(tx, *_targets(tx, asked), to_nanos(asked.budget_usd), confirmed))
+
+
+def continue_session(tx: Tx, asked: OnSession, confirmed: int) -> dict[str, Any]:
+    """Run a halted session's next step or, from its result, make another attempt."""
+    return _standing(steps.continue_session(tx, asked.session, confirmed))
+
+
+def retry_session(tx: Tx, asked: OnSession, _: int) -> dict[str, Any]:
+    """Go on with a step that failed, within the price that was confirmed for it."""
+    return _standing(steps.retry_session(tx, asked.session))
+
+
+def select_attempt(tx: Tx, asked: OnAttempt, _: int) -> dict[str, Any]:
+    """Let the changes of one measured attempt wait to be accepted."""
+    return _standing(verdicts.select_attempt(tx, asked.session, asked.attempt))
+
+
+def end_session(tx: Tx, asked: Ending, _: int) -> dict[str, Any]:
+    """Accept a ready session's changes, with or without publishing, or end one without changes."""
+    if asked.how in ("discard", "cancel"):
+        end = endings.discard_session if asked.how == "discard" else endings.cancel_session
+        return _standing(end(tx, asked.session))
+    return _standing(endings.finish_session(tx, asked.session, asked.how == "publish"))
+
+
+def _standing(session: ImprovementSession) -> dict[str, Any]:
+    return {"session": session.id, "status": session.status, "step": session.step}
+
+
+def _targets(tx: Tx, asked: NewSession) -> tuple[str, str | None]:
+    return named(tx, Agent, asked.agent).id, named(tx, Dataset, asked.dataset).id if asked.dataset else None
+
+
+def _agent_of(tx: Tx, asked: OnSession) -> str:
+    return require(tx, Agent, require_session(tx, asked.session).agent_id, Permission.VIEW).name
+
+
+def _next_title(tx: Tx, asked: OnSession) -> str:
+    titles = {Step.CHANGES: "Test the selected changes to", Step.RESULT: "Make another attempt on"}
+    return f"{titles.get(require_session(tx, asked.session).step, 'Write changes to')} {_agent_of(tx, asked)}"
+
+
+def _ending_title(tx: Tx, asked: Ending) -> str:
+    titles = {
+        "keep_as_draft": "Accept the tested changes into the draft of",
+        "publish": "Accept the tested changes and publish",
+        "discard": "Discard the session on",
+        "cancel": "Cancel the session on",
+    }
+    return f"{titles[asked.how]} {_agent_of(tx, asked)}"
+
+
+def _start_price(tx: Tx, asked: NewSession) -> Price:
+    return starting.preview_session(tx, *_targets(tx, asked)).price
+
+
+ACTING: tuple[Action[Any], ...] = (
+    Action(create_agent, NewAgent, lambda _, a: f"Create the agent {a.name} as a draft"),
+    Action(
+        start_session,
+        NewSession,
+        lambda _, a: f"Start improving {a.agent}, with a limit of {dollars(to_nanos(a.budget_usd))}",
+        _start_price,
+    ),
+    Action(continue_session, OnSession, _next_title, lambda tx, a: steps.next_step(tx, a.session).price),
+    Action(retry_session, OnSession, lambda tx, a: f"Retry the failed step on {_agent_of(tx, a)}"),
+    Action(select_attempt, OnAttempt, lambda tx, a: f"Keep attempt {a.attempt} on {_agent_of(tx, a)}"),
+    Action(end_session, Ending, _ending_title),
+)
