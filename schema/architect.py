@@ -76,7 +76,9 @@ class ArchitectChat(Node, View[rows.ArchitectChat]):
 
     @resolved("Its messages, in order.")
     async def messages(self, info: Info) -> list[ArchitectMessage]:
-        return [ArchitectMessage.of(x) for x in await info.context.read(chats.messages_of, self.row)]
+        return [
+            ArchitectMessage.of(x) for x in await info.context.read(chats.messages_of, self.row)
+        ]
 
     @resolved("What its answers have cost, without the work that it started.")
     async def cost_usd(self, info: Info) -> Decimal:

@@ -36,8 +36,16 @@ class Webhook(Node, View[rows.Webhook]):
     paused_because: str | None = field("Why it sends nothing.")
 
     @resolved("What it sent in the last 30 days, newest first.")
-    async def deliveries(self, info: Info, first: int | None = None, after: str | None = None) -> Connection[WebhookDelivery]:
-        return await connect(info, WebhookDelivery.of, lambda tx: catalogue.list_deliveries(tx, self.row.id), first, after)
+    async def deliveries(
+        self, info: Info, first: int | None = None, after: str | None = None
+    ) -> Connection[WebhookDelivery]:
+        return await connect(
+            info,
+            WebhookDelivery.of,
+            lambda tx: catalogue.list_deliveries(tx, self.row.id),
+            first,
+            after,
+        )
 
 
 @strawberry.type(description="The result of a change to a webhook.")

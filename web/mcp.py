@@ -37,11 +37,15 @@ class _Endpoint:
         except (Refusal, Rejection) as error:
             status = error.status if isinstance(error, Rejection) else 403
             headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
-            await JSONResponse({"errors": shown([error])}, status or 400, headers)(scope, receive, send)
+            await JSONResponse({"errors": shown([error])}, status or 400, headers)(
+                scope, receive, send
+            )
             return
         # The SDK takes most of a second to import, which the event loop must not wait for.
         sdk = await asyncio.to_thread(importlib.import_module, "mcp.server.streamable_http_manager")
-        manager = sdk.StreamableHTTPSessionManager(_server(request.app.state.store, caller), json_response=True, stateless=True)
+        manager = sdk.StreamableHTTPSessionManager(
+            _server(request.app.state.store, caller), json_response=True, stateless=True
+        )
         async with manager.run():
             await manager.handle_request(scope, receive, send)
 
@@ -51,9 +55,20 @@ def _server(store: Store, caller: Caller) -> Any:
     from mcp.server import Server
 
     async def list_tools(*_: object) -> types.ListToolsResult:
-        hints = {name: types.ToolAnnotations(read_only_hint=tool in READING, destructive_hint=False) for name, tool in TOOLS.items()}
+        hints = {
+            name: types.ToolAnnotations(read_only_hint=tool in READING, destructive_hint=False)
+            for name, tool in TOOLS.items()
+        }
         return types.ListToolsResult(
-            tools=[types.Tool(name=n, description=t.description, input_schema=t.parameters, annotations=hints[n]) for n, t in TOOLS.items()]
+            tools=[
+                types.Tool(
+                    name=n,
+                    description=t.description,
+                    input_schema=t.parameters,
+                    annotations=hints[n],
+                )
+                for n, t in TOOLS.items()
+            ]
         )
 
     async def call_tool(_: object, asked: types.CallToolRequestParams) -> types.CallToolResult:
@@ -63,7 +78,9 @@ def _server(store: Store, caller: Caller) -> Any:
             text, failed = shown([error])[0]["message"], True
         return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
 
-    return Server("redraft", instructions=INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool)
+    return Server(
+        "redraft", instructions=INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
+    )
 
 
 async def _call(store: Store, caller: Caller, name: str, arguments: dict[str, Any]) -> str:

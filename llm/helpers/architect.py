@@ -23,7 +23,9 @@ _LEFT_OUT = "[This result was left out to save room. Read it again if you need i
 _REPLY_TOKENS = 4096
 
 
-def request(turns: Sequence[Turn], tools: tuple[ToolDefinition, ...], context_tokens: int) -> Request:
+def request(
+    turns: Sequence[Turn], tools: tuple[ToolDefinition, ...], context_tokens: int
+) -> Request:
     """The oldest results of tools give way first."""
     limit = min(_REPLY_TOKENS, context_tokens // 4)
     kept = list(turns)

@@ -58,7 +58,9 @@ def create_agent(tx: Tx, asked: NewAgent, _: int) -> dict[str, Any]:
 
 def start_session(tx: Tx, asked: NewSession, confirmed: int) -> dict[str, Any]:
     """Start an improvement session. It pays for finding out what went wrong, and then halts."""
-    return _standing(starting.start_session(tx, *_targets(tx, asked), to_nanos(asked.budget_usd), confirmed))
+    return _standing(
+        starting.start_session(tx, *_targets(tx, asked), to_nanos(asked.budget_usd), confirmed)
+    )
 
 
 def continue_session(tx: Tx, asked: OnSession, confirmed: int) -> dict[str, Any]:
@@ -89,7 +91,9 @@ def _standing(session: ImprovementSession) -> dict[str, Any]:
 
 
 def _targets(tx: Tx, asked: NewSession) -> tuple[str, str | None]:
-    return named(tx, Agent, asked.agent).id, named(tx, Dataset, asked.dataset).id if asked.dataset else None
+    return named(tx, Agent, asked.agent).id, named(
+        tx, Dataset, asked.dataset
+    ).id if asked.dataset else None
 
 
 def _agent_of(tx: Tx, asked: OnSession) -> str:
@@ -98,7 +102,8 @@ def _agent_of(tx: Tx, asked: OnSession) -> str:
 
 def _next_title(tx: Tx, asked: OnSession) -> str:
     titles = {Step.CHANGES: "Test the selected changes to", Step.RESULT: "Make another attempt on"}
-    return f"{titles.get(require_session(tx, asked.session).step, 'Write changes to')} {_agent_of(tx, asked)}"
+    doing = titles.get(require_session(tx, asked.session).step, "Write changes to")
+    return f"{doing} {_agent_of(tx, asked)}"
 
 
 def _ending_title(tx: Tx, asked: Ending) -> str:
@@ -120,11 +125,17 @@ ACTING: tuple[Action[Any], ...] = (
     Action(
         start_session,
         NewSession,
-        lambda _, a: f"Start improving {a.agent}, with a limit of {dollars(to_nanos(a.budget_usd))}",
+        lambda _, a: (
+            f"Start improving {a.agent}, with a limit of {dollars(to_nanos(a.budget_usd))}"
+        ),
         _start_price,
     ),
-    Action(continue_session, OnSession, _next_title, lambda tx, a: steps.next_step(tx, a.session).price),
+    Action(
+        continue_session, OnSession, _next_title, lambda tx, a: steps.next_step(tx, a.session).price
+    ),
     Action(retry_session, OnSession, lambda tx, a: f"Retry the failed step on {_agent_of(tx, a)}"),
-    Action(select_attempt, OnAttempt, lambda tx, a: f"Keep attempt {a.attempt} on {_agent_of(tx, a)}"),
+    Action(
+        select_attempt, OnAttempt, lambda tx, a: f"Keep attempt {a.attempt} on {_agent_of(tx, a)}"
+    ),
     Action(end_session, Ending, _ending_title),
 )

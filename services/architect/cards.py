@@ -69,6 +69,10 @@ def _carry_out(tx: Tx, chat: ArchitectChat, card: ArchitectMessage, confirmed: i
         raise conflict("What this card would do has changed since. Decline it, and ask again.")
     result = ACTIONS[call["name"]].call(tx, arguments_of(call), confirmed)
     audit(tx, "architect.approved", chat.id, call["name"])
-    written = (col(AuditEntry.organisation_id) == tx.organisation_id, col(AuditEntry.id) > before, col(AuditEntry.member_id) == tx.caller.member_id)
+    written = (
+        col(AuditEntry.organisation_id) == tx.organisation_id,
+        col(AuditEntry.id) > before,
+        col(AuditEntry.member_id) == tx.caller.member_id,
+    )
     tx.db.exec(update(AuditEntry).where(*written).values(through_architect=True))
     return result

@@ -57,9 +57,19 @@ def delete_chat(tx: Tx, chat_id: str) -> None:
 
 
 def add_message(tx: Tx, chat: ArchitectChat, speaker: Speaker, **fields: Any) -> ArchitectMessage:
-    position = tx.db.exec(select(func.count()).where(col(ArchitectMessage.chat_id) == chat.id)).one()
+    position = tx.db.exec(
+        select(func.count()).where(col(ArchitectMessage.chat_id) == chat.id)
+    ).one()
     tx.emit(chat.id, "message")
-    return tx.add(ArchitectMessage(organisation_id=chat.organisation_id, chat_id=chat.id, position=position, speaker=speaker, **fields))
+    return tx.add(
+        ArchitectMessage(
+            organisation_id=chat.organisation_id,
+            chat_id=chat.id,
+            position=position,
+            speaker=speaker,
+            **fields,
+        )
+    )
 
 
 def set_status(tx: Tx, chat: ArchitectChat, status: ChatStatus, problem: str | None = None) -> None:
@@ -76,7 +86,10 @@ def list_chats(tx: Tx) -> Listing[ArchitectChat]:
 
 
 def chats_by_id(tx: Tx, ids: list[str]) -> dict[str, ArchitectChat]:
-    return {row.id: row for row in tx.db.exec(list_chats(tx).query.where(col(ArchitectChat.id).in_(ids)))}
+    return {
+        row.id: row
+        for row in tx.db.exec(list_chats(tx).query.where(col(ArchitectChat.id).in_(ids)))
+    }
 
 
 def require_chat(tx: Tx, chat_id: str) -> ArchitectChat:
@@ -94,4 +107,11 @@ def _new_chat(tx: Tx, words: str, model: str | None) -> ArchitectChat:
     if model is None:
         raise invalid("Name the model profile that the Architect should use.", "model")
     title = " ".join(redact(words).split())[:80]
-    return tx.add(ArchitectChat(organisation_id=tx.organisation_id, member_id=tx.caller.member_id, title=title, model=model))
+    return tx.add(
+        ArchitectChat(
+            organisation_id=tx.organisation_id,
+            member_id=tx.caller.member_id,
+            title=title,
+            model=model,
+        )
+    )

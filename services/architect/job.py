@@ -28,14 +28,20 @@ READERS = {tool.name: tool for tool in (*READING, *READING_HELD_OUT)}
 async def answer(work: Work) -> None:
     if work.job.claims > 1:
         raise Halt("The answer was interrupted. Ask again.")
-    account = Account(work.job.organisation_id, None, Purpose.IMPROVEMENT, work.subject_id, work.subject_id)
-    tools = tuple(ToolDefinition(t.name, t.description, t.parameters) for t in (*READERS.values(), *ACTING))
+    account = Account(
+        work.job.organisation_id, None, Purpose.IMPROVEMENT, work.subject_id, work.subject_id
+    )
+    tools = tuple(
+        ToolDefinition(t.name, t.description, t.parameters) for t in (*READERS.values(), *ACTING)
+    )
     ended = False
     async with Meter(work.store, account, lambda *_: None, work) as meter:
         for _ in range(MAX_STEPS):
             model, turns = await work.read(_so_far, work.subject_id)
             reply = await _ask(Gateway(meter, 1), model, turns, tools)
-            answers = [await work.read(_answer_to, call, n) for n, call in enumerate(reply.tool_requests)]
+            answers = [
+                await work.read(_answer_to, call, n) for n, call in enumerate(reply.tool_requests)
+            ]
             if ended := await work.write(_store, work.subject_id, reply, answers):
                 break
     if not ended:
@@ -48,9 +54,15 @@ def halt(tx: Tx, chat_id: str, _: WorkStatus, reason: str) -> None:
         set_status(tx, chat, _resting(tx, chat), reason)
 
 
-async def _ask(gateway: Gateway, model: Model, turns: list[Turn], tools: tuple[ToolDefinition, ...]) -> Reply:
+async def _ask(
+    gateway: Gateway, model: Model, turns: list[Turn], tools: tuple[ToolDefinition, ...]
+) -> Reply:
     try:
-        return (await gateway.call(model, architect.request(turns, tools, model.context_tokens), repeatable=False)).reply
+        return (
+            await gateway.call(
+                model, architect.request(turns, tools, model.context_tokens), repeatable=False
+            )
+        ).reply
     except ProviderError as error:
         raise Halt(f"The model '{model.name}' failed. {error.message}") from None
 
@@ -75,7 +87,11 @@ def _answer_to(tx: Tx, request: ToolRequest, number: int) -> dict[str, Any]:
         if number >= MAX_CALLS or request.name not in (*READERS, *ACTIONS):
             raise invalid(f"There is no such tool, or this is more than {MAX_CALLS} calls at once.")
         if request.name in ACTIONS:
-            return {"calls": [call], "card_title": title_for(tx, call), "card_state": CardState.WAITING}
+            return {
+                "calls": [call],
+                "card_title": title_for(tx, call),
+                "card_state": CardState.WAITING,
+            }
         return {"calls": [call], "content": READERS[request.name].call(tx, arguments_of(call))}
     except Refusal as refusal:
         return {"calls": [call], "content": f"Refused: {refusal.message}"}
@@ -84,7 +100,14 @@ def _answer_to(tx: Tx, request: ToolRequest, number: int) -> dict[str, Any]:
 def _store(tx: Tx, chat_id: str, reply: Reply, answers: list[dict[str, Any]]) -> bool:
     """Whether it is the person's turn."""
     chat, calls = require_chat(tx, chat_id), [asdict(call) for call in reply.tool_requests]
-    add_message(tx, chat, Speaker.ARCHITECT, content=reply.text, calls=calls, provider_state=reply.provider_state)
+    add_message(
+        tx,
+        chat,
+        Speaker.ARCHITECT,
+        content=reply.text,
+        calls=calls,
+        provider_state=reply.provider_state,
+    )
     for fields in answers:
         add_message(tx, chat, Speaker.TOOL, **fields)
     return not answers or any("card_state" in fields for fields in answers)

@@ -44,12 +44,19 @@ class SettingChange(Reasoned):
 
 def propose_change(tx: Tx, asked: TextChange) -> dict[str, Any]:
     """Propose the smallest change to one passage of an agent's instructions. A person decides."""
-    return describe(propose(tx, named(tx, Agent, asked.agent).id, TextProposal.parse(asked.proposal())))
+    return describe(
+        propose(tx, named(tx, Agent, asked.agent).id, TextProposal.parse(asked.proposal()))
+    )
 
 
 def propose_setting(tx: Tx, asked: SettingChange) -> dict[str, Any]:
     """Propose a tool's name or description, or a part of the configuration. A person decides."""
-    return describe(propose(tx, named(tx, Agent, asked.agent).id, SettingProposal.parse(asked.proposal())))
+    return describe(
+        propose(tx, named(tx, Agent, asked.agent).id, SettingProposal.parse(asked.proposal()))
+    )
 
 
-PROPOSING: tuple[Tool[Any], ...] = (Tool(propose_change, TextChange), Tool(propose_setting, SettingChange))
+PROPOSING: tuple[Tool[Any], ...] = (
+    Tool(propose_change, TextChange),
+    Tool(propose_setting, SettingChange),
+)

@@ -19,7 +19,8 @@ from services.agents import drafts
 from services.agents.versions import latest_version
 from services.architect.tool import Tool
 from services.datasets.catalogue import list_datasets
-from services.datasets.queries import list_cases, revisions_by_id
+from services.datasets.browsing import CaseFilter, list_cases
+from services.datasets.queries import revisions_by_id
 from services.evals import queries as evals
 from services.runs.queries import runs_by_id
 from services.sessions import money, steps
@@ -66,13 +67,22 @@ def list_agents(tx: Tx, _: Nothing) -> dict[str, Any]:
 def read_agent(tx: Tx, asked: OfAgent) -> dict[str, Any]:
     """An agent's draft, its datasets, and its latest eval runs and improvement sessions."""
     agent = named(tx, Agent, asked.agent)
-    version, runs = latest_version(tx, agent), evals.list_eval_runs(tx, agent.id).page(tx, LISTED).items
-    history = sessions.list_sessions(tx, agent.id).page(tx, LISTED).items if may(tx, Agent, agent.id, *READ) else []
+    version, runs = (
+        latest_version(tx, agent),
+        evals.list_eval_runs(tx, agent.id).page(tx, LISTED).items,
+    )
+    history = (
+        sessions.list_sessions(tx, agent.id).page(tx, LISTED).items
+        if may(tx, Agent, agent.id, *READ)
+        else []
+    )
     return {
         "draft": agent.draft.stored(),
         "published_version": version and version.number,
         "datasets": [each.name for each in list_datasets(tx, agent.id).all(tx)],
-        "eval_runs": [{"id": r.id, "kind": r.kind, "status": r.status, "at": r.created_at} for r in runs],
+        "eval_runs": [
+            {"id": r.id, "kind": r.kind, "status": r.status, "at": r.created_at} for r in runs
+        ],
         "sessions": [{"id": s.id, "status": s.status, "at": s.created_at} for s in history],
     }
 
@@ -93,14 +103,21 @@ def read_evidence(tx: Tx, asked: Paged) -> dict[str, Any]:
 
 def read_suggestions(tx: Tx, asked: OfAgent) -> list[dict[str, Any]]:
     """The suggestions that wait for a person, or were decided since the last version."""
-    return [describe(each) for each in list_suggestions(tx, named(tx, Agent, asked.agent).id).all(tx)]
+    return [
+        describe(each) for each in list_suggestions(tx, named(tx, Agent, asked.agent).id).all(tx)
+    ]
 
 
 def read_eval_run(tx: Tx, asked: ById) -> dict[str, Any]:
     """An eval run's status, each side's pass rate, and the verdict."""
     run = evals.require_eval_run(tx, asked.id)
     sides = {side.name: side.summary and side.summary.rate.text for side in evals.sides_of(tx, run)}
-    return {"status": run.status, "reason": run.reason, "sides": sides, "comparison": run.comparison}
+    return {
+        "status": run.status,
+        "reason": run.reason,
+        "sides": sides,
+        "comparison": run.comparison,
+    }
 
 
 def read_session(tx: Tx, asked: ById) -> dict[str, Any]:
@@ -110,10 +127,14 @@ def read_session(tx: Tx, asked: ById) -> dict[str, Any]:
     step, blocked = steps.next_step_if_any(tx, session.id, None, ""), steps.blocked(tx, session.id)
     return {
         "link": f"/agents/{agent.name}/improve/{session.id}",
-        **{name: getattr(session, name) for name in ("status", "step", "reason", "detail", "selected_attempt")},
+        **{
+            name: getattr(session, name)
+            for name in ("status", "step", "reason", "detail", "selected_attempt")
+        },
         "spent": f"{dollars(money.spent_by(tx, session))} of {dollars(session.budget)}",
         "attempts": [_attempt(tx, each) for each in sessions.attempts_of(tx, session)],
-        "next_step_costs": step and f"about {dollars(step.price.likely)}, at most {dollars(step.price.at_most)}",
+        "next_step_costs": step
+        and f"about {dollars(step.price.likely)}, at most {dollars(step.price.at_most)}",
         "blocked": blocked and blocked.message,
     }
 
@@ -121,32 +142,55 @@ def read_session(tx: Tx, asked: ById) -> dict[str, Any]:
 def read_changed_answers(tx: Tx, asked: ById) -> list[dict[str, Any]]:
     """The questions that an eval run's candidate fixed or broke, with both sides' first answers."""
     outcomes = (Outcome.CONFIRMED_REGRESSION, Outcome.CONFIRMED_FIX)
-    results = [r for o in outcomes for r in evals.list_results(tx, asked.id, o).page(tx, LISTED).items]
+    results = [
+        r for o in outcomes for r in evals.list_results(tx, asked.id, o).page(tx, LISTED).items
+    ]
     cases = revisions_by_id(tx, [each.revision_id for each in results])
     tries = evals.tries_by_case(tx, [(asked.id, each.position) for each in results])
-    first = {key: [t.run_id for t in found if t.number == 0 and t.run_id] for key, found in tries.items()}
+    first = {
+        key: [t.run_id for t in found if t.number == 0 and t.run_id] for key, found in tries.items()
+    }
     runs = runs_by_id(tx, [run_id for ids in first.values() for run_id in ids])
     return [
-        {"outcome": each.outcome, "question": cases[each.revision_id].content.input, "answers": [runs[key].output for key in first[asked.id, each.position]]}
+        {
+            "outcome": each.outcome,
+            "question": cases[each.revision_id].content.input,
+            "answers": [runs[key].output for key in first[asked.id, each.position]],
+        }
         for each in results
     ]
 
 
 def read_questions(tx: Tx, asked: OfDataset) -> dict[str, Any]:
     """A page of a dataset's test questions."""
-    page = list_cases(tx, named(tx, Dataset, asked.dataset).id).page(tx, LISTED, asked.after)
-    return {"cases": [each.content.stored() for each in page.items], "next": page.cursors[-1] if page.has_next else None}
+    page = list_cases(tx, named(tx, Dataset, asked.dataset).id, CaseFilter()).page(tx, LISTED, asked.after)
+    return {
+        "cases": [each.content.stored() for each in page.items],
+        "next": page.cursors[-1] if page.has_next else None,
+    }
 
 
 def describe(suggestion: Suggestion) -> dict[str, Any]:
     before, after = text_of(suggestion.change)
     names = ("id", "state", "rationale", "dropped_quotes", "unsupported")
-    return {name: getattr(suggestion, name) for name in names} | {"title": title_of(suggestion.change), "before": before, "after": after}
+    return {name: getattr(suggestion, name) for name in names} | {
+        "title": title_of(suggestion.change),
+        "before": before,
+        "after": after,
+    }
 
 
 def _attempt(tx: Tx, attempt: Attempt) -> dict[str, Any]:
-    changes = [describe(each) | {"selected": each.id in attempt.selected} for each in sessions.changes_in(tx, attempt)]
-    return {"number": attempt.number, "verdict": attempt.verdict, "eval_run": attempt.test_run_id, "changes": changes}
+    changes = [
+        describe(each) | {"selected": each.id in attempt.selected}
+        for each in sessions.changes_in(tx, attempt)
+    ]
+    return {
+        "number": attempt.number,
+        "verdict": attempt.verdict,
+        "eval_run": attempt.test_run_id,
+        "changes": changes,
+    }
 
 
 READING: tuple[Tool[Any], ...] = (
@@ -157,5 +201,8 @@ READING: tuple[Tool[Any], ...] = (
     Tool(read_eval_run, ById),
     Tool(read_session, ById),
 )
-READING_HELD_OUT: tuple[Tool[Any], ...] = (Tool(read_changed_answers, ById), Tool(read_questions, OfDataset))
+READING_HELD_OUT: tuple[Tool[Any], ...] = (
+    Tool(read_changed_answers, ById),
+    Tool(read_questions, OfDataset),
+)
 """Only for a model that cannot propose a change, which could then be measured on what it read."""

@@ -32,7 +32,9 @@ def create_webhook(tx: Tx, name: str, url: str, types: Sequence[str]) -> tuple[W
     if any(each.name == name for each in existing):
         raise conflict(f"The name '{name}' is taken.")
     if len(existing) >= MAX_WEBHOOKS or len(url) > MAX_URL:
-        raise invalid(f"There are at most {MAX_WEBHOOKS} webhooks, with URLs of {MAX_URL:,} characters.")
+        raise invalid(
+            f"There are at most {MAX_WEBHOOKS} webhooks, with URLs of {MAX_URL:,} characters."
+        )
     is_admin = tx.caller.role in (Role.OWNER, Role.ADMIN)
     if why := why_url_barred(url, is_admin):
         raise invalid(f"This address cannot be used. {why}", "url")
@@ -52,7 +54,9 @@ def create_webhook(tx: Tx, name: str, url: str, types: Sequence[str]) -> tuple[W
     return webhook, secret
 
 
-def update_webhook(tx: Tx, webhook_id: str, types: Sequence[str] | None, paused: bool | None) -> Webhook:
+def update_webhook(
+    tx: Tx, webhook_id: str, types: Sequence[str] | None, paused: bool | None
+) -> Webhook:
     """It then sends with the caller's rights. Resuming catches up on what the log still holds."""
     webhook = _managed(tx, webhook_id)
     webhook.member_id, webhook.key_id = tx.caller.member_id, tx.caller.key_id
@@ -77,7 +81,14 @@ def replay(tx: Tx, delivery_id: str) -> Delivery:
         raise not_found("The delivery")
     webhook = _managed(tx, earlier.webhook_id)
     _tell(tx, webhook, "replayed")
-    return tx.add(Delivery(organisation_id=tx.organisation_id, webhook_id=webhook.id, payload=earlier.payload, due_at=now()))
+    return tx.add(
+        Delivery(
+            organisation_id=tx.organisation_id,
+            webhook_id=webhook.id,
+            payload=earlier.payload,
+            due_at=now(),
+        )
+    )
 
 
 def require_sender(tx: Tx) -> None:
@@ -95,17 +106,24 @@ def list_webhooks(tx: Tx) -> Listing[Webhook]:
 
 
 def webhooks_by_id(tx: Tx, ids: list[str]) -> dict[str, Webhook]:
-    return {row.id: row for row in tx.db.exec(list_webhooks(tx).query.where(col(Webhook.id).in_(ids)))}
+    return {
+        row.id: row for row in tx.db.exec(list_webhooks(tx).query.where(col(Webhook.id).in_(ids)))
+    }
 
 
 def list_deliveries(tx: Tx, webhook_id: str | None = None) -> Listing[Delivery]:
     readable = list_webhooks(tx).query.with_only_columns(col(Webhook.id))
     query = select(Delivery).where(col(Delivery.webhook_id).in_(readable))
-    return Listing(query if webhook_id is None else query.where(Delivery.webhook_id == webhook_id), Delivery.id)
+    return Listing(
+        query if webhook_id is None else query.where(Delivery.webhook_id == webhook_id), Delivery.id
+    )
 
 
 def deliveries_by_id(tx: Tx, ids: list[str]) -> dict[str, Delivery]:
-    return {row.id: row for row in tx.db.exec(list_deliveries(tx).query.where(col(Delivery.id).in_(ids)))}
+    return {
+        row.id: row
+        for row in tx.db.exec(list_deliveries(tx).query.where(col(Delivery.id).in_(ids)))
+    }
 
 
 def _managed(tx: Tx, webhook_id: str) -> Webhook:

@@ -39,9 +39,13 @@ def pause(tx: Tx, webhook: Webhook, why: str) -> None:
 
 
 def _with_news(tx: Tx) -> list[tuple[str, str]]:
-    happened = exists().where(col(Event.sequence) > Webhook.cursor, col(Event.organisation_id) == Webhook.organisation_id)
+    happened = exists().where(
+        col(Event.sequence) > Webhook.cursor, col(Event.organisation_id) == Webhook.organisation_id
+    )
     due = exists().where(col(Delivery.webhook_id) == Webhook.id, col(Delivery.due_at) <= now())
-    query = select(Webhook.organisation_id, Webhook.id).where(col(Webhook.paused_because).is_(None), or_(happened, due))
+    query = select(Webhook.organisation_id, Webhook.id).where(
+        col(Webhook.paused_because).is_(None), or_(happened, due)
+    )
     return list(tx.db.exec(query))
 
 
@@ -59,18 +63,38 @@ def _collect(tx: Tx, webhook_id: str) -> None:
 
 
 def _add_deliveries(tx: Tx, webhook: Webhook) -> None:
-    query = select(Event).where(Event.sequence > webhook.cursor, Event.organisation_id == webhook.organisation_id)
+    query = select(Event).where(
+        Event.sequence > webhook.cursor, Event.organisation_id == webhook.organisation_id
+    )
     events = tx.db.exec(query.order_by(col(Event.sequence)).limit(AT_ONCE)).all()
     webhook.cursor = events[-1].sequence if events else webhook.cursor
-    shared = {"organisation_id": webhook.organisation_id, "webhook_id": webhook.id, "created_at": now(), "due_at": now()}
-    wanted = ((event, kind) for event in events if (kind := _type_of(event)) and _takes(webhook, kind))
-    tx.insert(Delivery, ({"id": new_id("dlv"), "payload": _payload(event, kind), **shared} for event, kind in wanted))
-    old = (col(Delivery.id) < first_id_at("dlv", now() - KEPT_FOR), col(Delivery.state) != DeliveryState.PENDING)
+    shared = {
+        "organisation_id": webhook.organisation_id,
+        "webhook_id": webhook.id,
+        "created_at": now(),
+        "due_at": now(),
+    }
+    wanted = (
+        (event, kind) for event in events if (kind := _type_of(event)) and _takes(webhook, kind)
+    )
+    tx.insert(
+        Delivery,
+        (
+            {"id": new_id("dlv"), "payload": _payload(event, kind), **shared}
+            for event, kind in wanted
+        ),
+    )
+    old = (
+        col(Delivery.id) < first_id_at("dlv", now() - KEPT_FOR),
+        col(Delivery.state) != DeliveryState.PENDING,
+    )
     tx.db.exec(delete(Delivery).where(col(Delivery.webhook_id) == webhook.id, *old))
 
 
 def _ask_for_job(tx: Tx, webhook: Webhook) -> None:
-    due = select(Delivery.id).where(Delivery.webhook_id == webhook.id, col(Delivery.due_at) <= now())
+    due = select(Delivery.id).where(
+        Delivery.webhook_id == webhook.id, col(Delivery.due_at) <= now()
+    )
     asked = select(Job.id).where(Job.kind == JOB, Job.subject_id == webhook.id)
     if tx.db.exec(due.limit(1)).first() and not tx.db.exec(asked).first():
         outbox.enqueue(tx, JOB, webhook.id)

@@ -52,7 +52,9 @@ def _next(tx: Tx, webhook_id: str) -> tuple[endpoints.EndpointAddress, Delivery]
     if webhook is None or webhook.paused_because or delivery is None:
         return None
     secret = vault.unseal(tx.store, webhook.sealed_secret, webhook.url)
-    address = endpoints.EndpointAddress(webhook.name, webhook.url, secret, webhook.private_network, TIMEOUT_SECONDS, False)
+    address = endpoints.EndpointAddress(
+        webhook.name, webhook.url, secret, webhook.private_network, TIMEOUT_SECONDS, False
+    )
     return address, delivery
 
 

@@ -34,8 +34,17 @@ def test_a_coding_agent_reads_evidence_and_proposes_with_its_keys_rights(api, mo
         evidence = await client.call_tool("read_evidence", {"agent": "shop"})
         if evidence.is_error:
             return evidence.content[0].text, None, None
-        quote = {"run": json.loads(evidence.content[0].text)["answers"][0]["run"], "text": shop.COMMENT}
-        change = {"agent": "shop", "passage": shop.STALE, "replacement": shop.CURRENT, "rationale": "Stale.", "quotes": [quote]}
+        quote = {
+            "run": json.loads(evidence.content[0].text)["answers"][0]["run"],
+            "text": shop.COMMENT,
+        }
+        change = {
+            "agent": "shop",
+            "passage": shop.STALE,
+            "replacement": shop.CURRENT,
+            "rationale": "Stale.",
+            "quotes": [quote],
+        }
         made = await client.call_tool("propose_change", change)
         return evidence.content[0].text, made.content[0].text, (await client.list_tools()).tools
 
@@ -45,6 +54,12 @@ def test_a_coding_agent_reads_evidence_and_proposes_with_its_keys_rights(api, mo
         anonymous = httpx2.post(f"{live.url}/mcp", json={})
 
     assert "When must I" in evidence and "How long to" not in evidence
-    assert api.node(json.loads(made)["id"], "Suggestion", "state quotes { text }") == {"state": "WAITING", "quotes": [{"text": shop.COMMENT}]}
-    assert {tool.name for tool in tools if not tool.annotations.read_only_hint} == {"propose_change", "propose_setting"}
+    assert api.node(json.loads(made)["id"], "Suggestion", "state quotes { text }") == {
+        "state": "WAITING",
+        "quotes": [{"text": shop.COMMENT}],
+    }
+    assert {tool.name for tool in tools if not tool.annotations.read_only_hint} == {
+        "propose_change",
+        "propose_setting",
+    }
     assert ("runs:view" in refused, anonymous.status_code) == (True, 401)

@@ -254,6 +254,27 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_api_key_member_id"), "api_key", ["member_id"], unique=False)
     op.create_table(
+        "architect_chat",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("member_id", sa.String(), nullable=False),
+        sa.Column("title", sa.String(), nullable=False),
+        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("status", sa.String(40), nullable=False),
+        sa.Column("problem", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["member_id"], ["member.id"], name=op.f("fk_architect_chat_member_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_architect_chat_organisation_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_architect_chat")),
+    )
+    op.create_index(
+        op.f("ix_architect_chat_member_id_id"), "architect_chat", ["member_id", "id"], unique=False
+    )
+    op.create_table(
         "audit_entry",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("organisation_id", sa.String(), nullable=False),
@@ -263,6 +284,7 @@ def upgrade() -> None:
         sa.Column("action", sa.String(), nullable=False),
         sa.Column("subject_id", sa.String(), nullable=False),
         sa.Column("detail", sa.String(), nullable=False),
+        sa.Column("through_architect", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
             ["member_id"], ["member.id"], name=op.f("fk_audit_entry_member_id")
         ),
@@ -518,6 +540,29 @@ def upgrade() -> None:
         sa.UniqueConstraint("organisation_id", "name", name=op.f("uq_skill_organisation_id_name")),
     )
     op.create_table(
+        "webhook",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("url", sa.String(), nullable=False),
+        sa.Column("sealed_secret", sa.String(), nullable=False),
+        sa.Column("private_network", sa.Boolean(), nullable=False),
+        sa.Column("types", sa.JSON(), nullable=False),
+        sa.Column("member_id", sa.String(), nullable=False),
+        sa.Column("key_id", sa.String(), nullable=True),
+        sa.Column("cursor", sa.BigInteger(), nullable=False),
+        sa.Column("paused_because", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(["member_id"], ["member.id"], name=op.f("fk_webhook_member_id")),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_webhook_organisation_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_webhook")),
+        sa.UniqueConstraint(
+            "organisation_id", "name", name=op.f("uq_webhook_organisation_id_name")
+        ),
+    )
+    op.create_table(
         "agent_version",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("organisation_id", sa.String(), nullable=False),
@@ -535,6 +580,38 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_agent_version")),
         sa.UniqueConstraint("agent_id", "number", name=op.f("uq_agent_version_agent_id_number")),
+    )
+    op.create_table(
+        "architect_message",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("chat_id", sa.String(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("speaker", sa.String(40), nullable=False),
+        sa.Column("content", sa.String(), nullable=False),
+        sa.Column("calls", sa.JSON(), nullable=False),
+        sa.Column("provider_state", sa.String(), nullable=True),
+        sa.Column("card_title", sa.String(), nullable=True),
+        sa.Column("card_state", sa.String(40), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["chat_id"],
+            ["architect_chat.id"],
+            name=op.f("fk_architect_message_chat_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisation.id"],
+            name=op.f("fk_architect_message_organisation_id"),
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_architect_message")),
+    )
+    op.create_index(
+        op.f("ix_architect_message_chat_id_position"),
+        "architect_message",
+        ["chat_id", "position"],
+        unique=True,
     )
     op.create_table(
         "body_request",
@@ -727,6 +804,40 @@ def upgrade() -> None:
         unique=False,
         sqlite_where=sa.text("parent_id IS NOT NULL"),
         postgresql_where=sa.text("parent_id IS NOT NULL"),
+    )
+    op.create_table(
+        "webhook_delivery",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("webhook_id", sa.String(), nullable=False),
+        sa.Column("payload", sa.JSON(), nullable=False),
+        sa.Column("state", sa.String(40), nullable=False),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("due_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("last_status", sa.Integer(), nullable=True),
+        sa.Column("last_error", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisation.id"],
+            name=op.f("fk_webhook_delivery_organisation_id"),
+        ),
+        sa.ForeignKeyConstraint(
+            ["webhook_id"],
+            ["webhook.id"],
+            name=op.f("fk_webhook_delivery_webhook_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_webhook_delivery")),
+    )
+    op.create_index(
+        op.f("ix_webhook_delivery_due_at"), "webhook_delivery", ["due_at"], unique=False
+    )
+    op.create_index(
+        op.f("ix_webhook_delivery_webhook_id_id"),
+        "webhook_delivery",
+        ["webhook_id", "id"],
+        unique=False,
     )
     op.create_table(
         "approval",

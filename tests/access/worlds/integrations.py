@@ -16,7 +16,9 @@ def seed(side):
 
 def _webhook(side):
     api = side.api
-    made = api.do("webhookCreate", "webhook { id }", name="hook", url=side.server.url, types=["agent.budget"])
+    made = api.do(
+        "webhookCreate", "webhook { id }", name="hook", url=side.server.url, types=["agent.budget"]
+    )
     api.do("budgetSet", agent=side.agent, usd="99")
     asyncio.run(collecting.collect(api.store))
     api.do("webhookUpdate", id=made["id"], paused=True)
@@ -24,8 +26,17 @@ def _webhook(side):
 
 
 def _chat(side):
-    new = {"reason": side.talk("Asked."), "name": "drafted", "description": "", "instructions": "", "model": "main"}
-    earlier, side.server.script = side.server.script, lambda _: Say(tool_calls=[("create_agent", new)])
+    new = {
+        "reason": side.talk("Asked."),
+        "name": "drafted",
+        "description": "",
+        "instructions": "",
+        "model": "main",
+    }
+    earlier, side.server.script = (
+        side.server.script,
+        lambda _: Say(tool_calls=[("create_agent", new)]),
+    )
     side.api.do("architectSay", text=side.for_admins("Draft one."), model="main")
     side.api.work()
     side.server.script = earlier

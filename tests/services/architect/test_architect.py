@@ -4,7 +4,13 @@ from tests import shop, wizard
 from tests.scripted.server import Say
 
 CHAT = "status problem messages { speaker content card { id title state estimate { atMostUsd } } }"
-NEW = {"reason": "You asked.", "name": "helper", "description": "Helps.", "instructions": "Help.", "model": "main"}
+NEW = {
+    "reason": "You asked.",
+    "name": "helper",
+    "description": "Helps.",
+    "instructions": "Help.",
+    "model": "main",
+}
 
 
 def talk(api, server, *calls, chat=None):
@@ -57,11 +63,19 @@ def test_a_session_moves_between_the_architect_and_the_wizard(api, model_server)
     card = card_in(api, chat)
 
     unconfirmed = api.refusal("architectCardDecide", id=card["id"], approve=True)
-    api.do("architectCardDecide", id=card["id"], approve=True, confirmedUsd=card["estimate"]["atMostUsd"])
+    api.do(
+        "architectCardDecide",
+        id=card["id"],
+        approve=True,
+        confirmedUsd=card["estimate"]["atMostUsd"],
+    )
     api.work()
 
     told = json.loads(read(api, chat)["messages"][2]["content"])
-    assert (told["link"], unconfirmed["code"]) == (f"/agents/shop/improve/{session.id}", "PRICE_MOVED")
+    assert (told["link"], unconfirmed["code"]) == (
+        f"/agents/shop/improve/{session.id}",
+        "PRICE_MOVED",
+    )
     assert "at most $" in told["next_step_costs"]
     assert session.go_on().state()[0] == "READY"
 
@@ -70,7 +84,11 @@ def test_without_approval_or_beyond_its_persons_rights_it_changes_nothing(api, m
     session = wizard.begin(api, model_server).go_on(2)
     publish = ("end_session", {"reason": "Trust me.", "session": session.id, "how": "publish"})
     operator = api.as_role("operator")
-    invented = [("approve", {}), ("propose_change", {}), ("end_session", publish[1] | {"approved": True})]
+    invented = [
+        ("approve", {}),
+        ("propose_change", {}),
+        ("end_session", publish[1] | {"approved": True}),
+    ]
 
     ignored = talk(api, model_server, *invented, publish)
     talk(api, model_server, chat=ignored)
@@ -78,7 +96,9 @@ def test_without_approval_or_beyond_its_persons_rights_it_changes_nothing(api, m
     card = card_in(operator, theirs)
 
     assert card_in(api, ignored)["state"] == "DECLINED"
-    assert operator.refusal("architectCardDecide", id=card["id"], approve=True)["code"] == "FORBIDDEN"
+    assert (
+        operator.refusal("architectCardDecide", id=card["id"], approve=True)["code"] == "FORBIDDEN"
+    )
     assert api.refusal("architectCardDecide", id=card["id"], approve=True)["code"] == "NOT_FOUND"
     assert session.state()[0] == "READY"
     assert shop.instructions_of(api, session.agent) == shop.INSTRUCTIONS
@@ -87,11 +107,17 @@ def test_without_approval_or_beyond_its_persons_rights_it_changes_nothing(api, m
 def test_it_reads_results_and_questions_and_stops_at_its_step_limit(api, model_server):
     session = wizard.begin(api, model_server).go_on(2)
     run = {"id": session.read("currentAttempt { test { id } }")["currentAttempt"]["test"]["id"]}
-    reads = [("read_eval_run", run), ("read_changed_answers", run), ("read_questions", {"dataset": "questions"})]
+    reads = [
+        ("read_eval_run", run),
+        ("read_changed_answers", run),
+        ("read_questions", {"dataset": "questions"}),
+    ]
 
     chat = read(api, talk(api, model_server, *reads, *[("list_agents", {})] * 7))
 
-    verdict, answers, questions, *_ = (m["content"] for m in chat["messages"] if m["speaker"] == "TOOL")
+    verdict, answers, questions, *_ = (
+        m["content"] for m in chat["messages"] if m["speaker"] == "TOOL"
+    )
     assert json.loads(verdict)["comparison"]["verdict"] == "BETTER"
     assert json.loads(answers)[0]["answers"] == [shop.STALE, shop.CURRENT]
     assert len(json.loads(questions)["cases"]) == 20

@@ -15,7 +15,9 @@ DELIVERIES = "pausedBecause deliveries { nodes { id state attempts lastStatus } 
 def receiver():
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
-            server.got.append((self.rfile.read(int(self.headers["content-length"])), dict(self.headers)))
+            server.got.append(
+                (self.rfile.read(int(self.headers["content-length"])), dict(self.headers))
+            )
             self.send_response(server.statuses.pop(0) if server.statuses else 204)
             self.end_headers()
 
@@ -33,7 +35,13 @@ def receiver():
 @pytest.fixture
 def hook(api, model_server, receiver):
     agent = shop.open_shop(api, model_server).agent
-    made = api.do("webhookCreate", "webhook { id } secret", name="ci", url=receiver.url, types=["agent.published"])
+    made = api.do(
+        "webhookCreate",
+        "webhook { id } secret",
+        name="ci",
+        url=receiver.url,
+        types=["agent.published"],
+    )
     shop.write_instructions(api, agent, "Private wording.")
     api.do("agentPublish", id=agent)
     return {"agent": agent, "id": made["webhook"]["id"], "secret": made["secret"]}
@@ -54,7 +62,9 @@ def test_a_wanted_event_arrives_once_signed_and_without_content(api, receiver, h
     assert b"Private" not in body
 
 
-def test_a_failure_is_retried_under_its_id_and_a_replay_gets_a_new_one(api, receiver, hook, monkeypatch):
+def test_a_failure_is_retried_under_its_id_and_a_replay_gets_a_new_one(
+    api, receiver, hook, monkeypatch
+):
     monkeypatch.setattr(sending, "RETRY_SECONDS", (0, 0))
     receiver.statuses = [500, 500, 500]
 
@@ -64,7 +74,9 @@ def test_a_failure_is_retried_under_its_id_and_a_replay_gets_a_new_one(api, rece
     send(api)
 
     assert (failed["state"], failed["attempts"], failed["lastStatus"]) == ("GIVEN_UP", 3, 500)
-    assert [headers["webhook-id"] for _, headers in receiver.got] == [failed["id"]] * 3 + [again["id"]]
+    assert [headers["webhook-id"] for _, headers in receiver.got] == [failed["id"]] * 3 + [
+        again["id"]
+    ]
 
 
 def test_gone_pauses_it_and_a_failure_waits_for_its_time(api, receiver, hook):
