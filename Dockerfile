@@ -1,12 +1,10 @@
-# The console is built only if its sources are there.
 FROM node:22-slim AS sources
 WORKDIR /source
 COPY . .
-RUN if [ -f web/console/package.json ]; then \
-        npm --prefix web/console install --no-audit --no-fund \
-        && npm --prefix web/console run build \
-        && rm -rf web/console/node_modules; \
-    fi
+RUN npm --prefix web/graphiql ci --no-audit --no-fund \
+    && npm --prefix web/console ci --no-audit --no-fund \
+    && npm --prefix web/console run build \
+    && rm -rf web/console/node_modules
 
 FROM python:3.11-slim AS build
 WORKDIR /source

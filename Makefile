@@ -1,14 +1,12 @@
 BIN := .venv/bin
 UV := .tools/bin/uv
 PYTHON ?= python3
+CONSOLE := web/console
+CONSOLE_SOURCES := $(shell find $(CONSOLE)/src -type f -not -path '*/gql/*') schema/schema.graphql
 
-.PHONY: setup demo test test-scaled test-slow check bench lock schema migration
+.PHONY: setup demo test test-scaled test-browser test-slow check bench lock schema migration
 
-setup: .venv/.ready web/graphiql/node_modules
-
-%/node_modules: %/package-lock.json
-	npm ci --prefix $* --no-audit --no-fund --loglevel error
-	touch $@
+setup: .venv/.ready web/graphiql/node_modules $(CONSOLE)/dist/index.html
 
 $(UV):
 	$(PYTHON) -m venv .tools
@@ -19,12 +17,25 @@ $(UV):
 	$(UV) pip install --quiet --python $(BIN)/python --requirement requirements.lock --editable .
 	touch $@
 
+%/node_modules: %/package-lock.json
+	npm ci --prefix $* --no-audit --no-fund --loglevel error
+	touch $@
+
+$(CONSOLE)/dist/index.html: $(CONSOLE)/node_modules $(CONSOLE_SOURCES)
+	npm run --silent --prefix $(CONSOLE) build -- --logLevel warn
+
+# Without a terminal nobody could stop the server, so the demo then ends with its result.
 demo: setup
-	@# Without a terminal nobody could stop the server, so it ends with the result.
-	if [ -t 0 ]; then $(BIN)/redraft demo; else $(BIN)/redraft demo --no-serve; fi
+	@if [ -t 0 ]; then $(BIN)/redraft demo; else $(BIN)/redraft demo --no-serve; fi
 
 test: setup tests/clients/node_modules
 	$(BIN)/pytest --numprocesses auto
+
+test-scaled: setup
+	$(BIN)/python -m tests.scaled --numprocesses auto
+
+test-browser: setup
+	$(BIN)/pytest --numprocesses auto -m browser
 
 test-slow: setup
 	$(BIN)/pytest -m "local_model or installed"
@@ -33,10 +44,12 @@ check: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 	$(BIN)/deptry .
+	npm run --silent --prefix $(CONSOLE) check
 
 bench: setup
+	$(BIN)/python -m benchmarks.peers
 	$(BIN)/python -m benchmarks
 
 lock: $(UV)
@@ -49,6 +62,3 @@ schema:
 migration:
 	$(BIN)/python -m models.migrations.regenerate
 	$(BIN)/ruff format --quiet models/migrations
-
-test-scaled: setup
-	$(BIN)/python -m tests.scaled

@@ -18,11 +18,20 @@ GRAPHIQL = (
 
 class BrowserFiles(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        """Without Node.js, as in the image's last stage, they must have been built before."""
         if version == "editable":
             return
-        npm, web = shutil.which("npm"), Path(self.root, "web")
-        if npm is None:
-            raise RuntimeError("Building Redraft from source needs Node.js. Install a wheel instead.")
-        if not (web / "graphiql/node_modules").is_dir():
-            subprocess.run([npm, "ci", "--no-audit", "--no-fund"], cwd=web / "graphiql", check=True)
+        web = Path(self.root, "web")
+        if npm := shutil.which("npm"):
+            _build(npm, web)
+        elif not (web / "console/dist").is_dir():
+            raise RuntimeError("Building Redraft needs Node.js. Without it, install a wheel.")
         build_data["artifacts"] += [f"/web/graphiql/node_modules/{name}" for name in GRAPHIQL]
+        build_data["artifacts"].append("/web/console/dist")
+
+
+def _build(npm: str, web: Path) -> None:
+    for folder in (web / "graphiql", web / "console"):
+        if not (folder / "node_modules").is_dir():
+            subprocess.run([npm, "ci", "--no-audit", "--no-fund"], cwd=folder, check=True)
+    subprocess.run([npm, "run", "build"], cwd=web / "console", check=True)

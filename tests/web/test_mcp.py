@@ -48,10 +48,11 @@ def test_a_coding_agent_reads_evidence_and_proposes_with_its_keys_rights(api, mo
         made = await client.call_tool("propose_change", change)
         return evidence.content[0].text, made.content[0].text, (await client.list_tools()).tools
 
-    with serving(api.store) as live:
-        evidence, made, tools = as_role(api, live.url, Role.BUILDER, propose)
-        refused, _, _ = as_role(api, live.url, Role.VIEWER, propose)
-        anonymous = httpx2.post(f"{live.url}/mcp", json={})
+    with serving(api) as live:
+        url = f"http://127.0.0.1:{live.port}"
+        evidence, made, tools = as_role(api, url, Role.BUILDER, propose)
+        refused, _, _ = as_role(api, url, Role.VIEWER, propose)
+        anonymous = httpx2.post(f"{url}/mcp", json={})
 
     assert "When must I" in evidence and "How long to" not in evidence
     assert api.node(json.loads(made)["id"], "Suggestion", "state quotes { text }") == {

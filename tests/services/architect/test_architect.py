@@ -52,8 +52,8 @@ def test_it_drafts_an_agent_only_after_approval_and_the_audit_log_names_both(api
     assert agents(api) == ["helper", "shop"]
     assert read(api, chat)["messages"][-1]["content"] == "Done."
     assert api.refusal("architectCardDecide", id=card["id"], approve=True)["code"] == "CONFLICT"
-    entry = api.query("{ auditLog(first: 1) { nodes { throughArchitect member { name } } } }")
-    assert entry["auditLog"]["nodes"] == [{"throughArchitect": True, "member": {"name": "Owner"}}]
+    entry = api.query("{ auditLog(first: 1) { nodes { throughArchitect actor { name } } } }")
+    assert entry["auditLog"]["nodes"] == [{"throughArchitect": True, "actor": {"name": "Owner"}}]
 
 
 def test_a_session_moves_between_the_architect_and_the_wizard(api, model_server):
