@@ -18,8 +18,8 @@ from services.access.policy import may, named, require
 from services.agents import drafts
 from services.agents.versions import latest_version
 from services.architect.tool import Tool
-from services.datasets.catalogue import list_datasets
 from services.datasets.browsing import CaseFilter, list_cases
+from services.datasets.catalogue import list_datasets
 from services.datasets.queries import revisions_by_id
 from services.evals import queries as evals
 from services.runs.queries import runs_by_id
@@ -163,7 +163,9 @@ def read_changed_answers(tx: Tx, asked: ById) -> list[dict[str, Any]]:
 
 def read_questions(tx: Tx, asked: OfDataset) -> dict[str, Any]:
     """A page of a dataset's test questions."""
-    page = list_cases(tx, named(tx, Dataset, asked.dataset).id, CaseFilter()).page(tx, LISTED, asked.after)
+    page = list_cases(tx, named(tx, Dataset, asked.dataset).id, CaseFilter()).page(
+        tx, LISTED, asked.after
+    )
     return {
         "cases": [each.content.stored() for each in page.items],
         "next": page.cursors[-1] if page.has_next else None,
