@@ -12,3 +12,6 @@ def seed(side):
     api.do("environmentPromote", id=staging, overrideReason=side.text("It is urgent."))
     api.do("suiteRun", id=suite, confirmedUsd="10")
     api.work()
+    side.example("node", id=staging)
+    run = {"input": side.talk("Timed?"), "output": side.talk("Yes"), "latencyMs": 5, "costUsd": "1"}
+    api.do("runsRecord", agent=side.agent, runs=[run])
