@@ -13,6 +13,7 @@ const config: CodegenConfig = {
         useTypeImports: true,
         scalars: {
           ID: "string",
+          Date: "string",
           DateTime: "string",
           Decimal: "string",
           Base64: "string",

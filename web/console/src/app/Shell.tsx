@@ -4,6 +4,7 @@ import { useState } from "react";
 import { Link, NavLink, Outlet, ScrollRestoration, useNavigation, useParams } from "react-router";
 import { useViewer } from "@/api";
 import { online } from "@/api/client";
+import { Bell } from "@/features/notifications/Bell";
 import { IconButton } from "@/ui";
 import { AccountMenu } from "./AccountMenu";
 import { features } from "./features";
@@ -26,6 +27,7 @@ export function Shell() {
         <Link to="/" className="brand">
           <img src={logo} alt="" /> Redraft
         </Link>
+        <Bell />
       </header>
       <div className="shell-side">
         <Navigation />

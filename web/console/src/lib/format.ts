@@ -41,7 +41,8 @@ export function duration(ms: number | null | undefined) {
 }
 
 export function day(moment: string | number) {
-  const date = new Date(moment);
+  // A date without a time would be read as UTC, and so be the day before in the Americas.
+  const date = new Date(String(moment).length === 10 ? `${moment}T00:00` : moment);
   const year = date.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
   return date.toLocaleDateString(LOCALE, { day: "numeric", month: "short", year });
 }

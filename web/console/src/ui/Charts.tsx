@@ -118,7 +118,8 @@ export function BarChart({ label, series, bars, format = count }: BarChartProps)
 
 type LineChartProps = {
   label: string;
-  points: { label: string; value: number }[];
+  /** Evenly spaced, unless each has `at`, such as a time. `note` is shown with the value. */
+  points: { label: string; value: number; at?: number; note?: string }[];
   /** The top of the scale, which starts at 0. The defaults suit a rate. */
   max?: number;
   format?: Format;
@@ -127,9 +128,11 @@ type LineChartProps = {
 };
 
 export function LineChart({ label, points, max = 1, format = percent, spark }: LineChartProps) {
+  const start = points[0]?.at ?? 0;
+  const span = (points.at(-1)?.at ?? points.length - 1) - start;
   const placed = points.map((point, index) => ({
-    title: `${point.label}: ${format(point.value)}`,
-    x: points.length > 1 ? (index / (points.length - 1)) * 100 : 50,
+    title: `${point.label}: ${format(point.value)}${point.note ? ` (${point.note})` : ""}`,
+    x: span ? (((point.at ?? index) - start) / span) * 100 : 50,
     y: 100 - (point.value / (max || 1)) * 100,
   }));
   const line = placed.map(({ x, y }) => `${x},${y}`).join(" ");

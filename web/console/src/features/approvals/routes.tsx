@@ -1,0 +1,18 @@
+import { ShieldCheck } from "lucide-react";
+import type { RouteObject } from "react-router";
+import { type NavItem, page } from "@/app/feature";
+
+export const routes: RouteObject[] = [
+  { path: "/approvals", lazy: page(() => import("./Approvals")) },
+];
+
+export const nav: NavItem[] = [
+  {
+    label: "Approvals",
+    to: "/approvals",
+    icon: ShieldCheck,
+    group: "Work",
+    order: 25,
+    needs: "APPROVALS_DECIDE",
+  },
+];

@@ -1,0 +1,78 @@
+import { graphql, useLive, useViewer } from "@/api";
+import type { DashboardQuery } from "@/gql/graphql";
+import { count, day, money, percent, plural } from "@/lib/format";
+import { Loaded, Page, Stat, Stats } from "@/ui";
+import { Attention } from "./Attention";
+import { FirstSteps } from "./FirstSteps";
+import { PassRates } from "./PassRates";
+import { Spending, totalOf } from "./Spending";
+import { Waiting, waitingCount } from "./Waiting";
+
+const Overview = graphql(`
+  query Dashboard($money: Boolean!, $approves: Boolean!) {
+    ...DashboardWaiting
+    modelProfiles(first: 1) { totalCount }
+    agents(first: 1000) { totalCount nodes { id name needsAttention } }
+    passRates { day rate { passed failed share } }
+    budget @include(if: $money) { limitUsd spentUsd }
+    spending @include(if: $money) { purpose usd }
+  }
+`);
+
+export default function Dashboard() {
+  const { can, organisation } = useViewer();
+  const variables = { money: can("BUDGETS_MANAGE"), approves: can("APPROVALS_DECIDE") };
+  const live = useLive(Overview, variables, { when: ({ kind }) => !kind.includes("progress") });
+  return (
+    <Page title="Dashboard" description={organisation.name}>
+      <Loaded live={live}>
+        {(data) =>
+          data.agents.totalCount ? (
+            <Panels data={data} />
+          ) : (
+            <FirstSteps hasModel={data.modelProfiles.totalCount > 0} />
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}
+
+function Panels({ data }: { data: DashboardQuery }) {
+  const flagged = data.agents.nodes.filter((agent) => agent.needsAttention);
+  const latest = data.passRates.at(-1);
+  return (
+    <>
+      <Stats>
+        <Stat label="Waiting for you" value={count(waitingCount(data))} hint="Decisions to make" />
+        <Stat
+          label="Need attention"
+          value={count(flagged.length)}
+          hint={`Of ${plural(data.agents.totalCount, "agent")}`}
+        />
+        <Stat
+          label="Latest pass rate"
+          value={percent(latest?.rate.share)}
+          hint={
+            latest
+              ? `${count(latest.rate.passed)} of ${count(latest.rate.passed + latest.rate.failed)} on ${day(latest.day)}`
+              : "No eval run in 30 days"
+          }
+        />
+        {data.spending && (
+          <Stat
+            label="Spent this month"
+            value={money(totalOf(data.spending))}
+            hint="On all model calls"
+          />
+        )}
+      </Stats>
+      <div className="halves">
+        <Waiting data={data} />
+        <PassRates days={data.passRates} agents={data.agents.nodes} />
+        <Attention agents={flagged} />
+        {data.spending && <Spending spending={data.spending} budget={data.budget} />}
+      </div>
+    </>
+  );
+}

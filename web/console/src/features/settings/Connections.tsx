@@ -1,0 +1,11 @@
+import { Endpoints } from "./Endpoints";
+import { McpServers } from "./McpServers";
+
+export default function Connections() {
+  return (
+    <>
+      <McpServers />
+      <Endpoints />
+    </>
+  );
+}
