@@ -8,6 +8,8 @@ from sqlalchemy import text as sql
 from models.columns import Record, big, choice, data, identifier, reference, text, values
 from rules.conversation import Message, Passage, RunSource, RunStatus, Thumb, ToolCall
 
+UNGROUPED = sql("NOT found AND NOT grouped")
+
 
 class Standing(IntEnum):
     """How much a production run has to teach, from most to least."""
@@ -82,7 +84,10 @@ class Rating(Record, table=True):
 class Search(Record, table=True):
     """A search of knowledge bases in a production run."""
 
-    __table_args__ = (Index(None, "agent_id", "id"),)
+    __table_args__ = (
+        Index(None, "agent_id", "id"),
+        Index("ix_search_ungrouped", "id", sqlite_where=UNGROUPED, postgresql_where=UNGROUPED),
+    )
 
     id: str = identifier("sea")
     run_id: str = reference("run", index=True, ondelete="CASCADE")
@@ -91,3 +96,5 @@ class Search(Record, table=True):
     query: str = text()
     found: bool
     """Whether anything relevant was found."""
+    grouped: bool = False
+    """Whether one that found nothing has been given its topic."""

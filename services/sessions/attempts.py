@@ -2,10 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
+from sqlmodel import col, select
+
 from models.datasets import CaseRevision, Dataset
 from models.evals import EvalRun
+from models.gaps import SortedAnswer
 from models.sessions import Attempt, ImprovementSession
-from rules.evidence import Syllabus
+from rules.evidence import Signal, Syllabus
+from rules.gaps import Cause
 from rules.grading import gradable, with_checks
 from rules.sessions.attempts import Result
 from rules.sessions.splits import Draw, Question, draw
@@ -43,27 +47,44 @@ def new_attempt(session: ImprovementSession, number: int, drawn: Draw, note: str
     )
 
 
-def wish_of(
-    tx: Tx, session: ImprovementSession, attempt: Attempt, pinned: Sequence[Item] | None = None
-) -> Wish:
+def syllabus_of(tx: Tx, session: ImprovementSession, attempt: Attempt) -> Syllabus:
     """Of earlier attempts the improver learns only verdicts and counts."""
     earlier = [result.text for result in results_of(tx, session) if result.number < attempt.number]
-    syllabus = Syllabus(
+    return Syllabus(
         dataset_id=session.dataset_id,
         version=session.dataset_version,
         unread=frozenset(attempt.unread),
         earlier_attempts="\n".join(earlier),
     )
+
+
+def wish_of(
+    tx: Tx, session: ImprovementSession, attempt: Attempt, pinned: Sequence[Item] | None = None
+) -> Wish:
     return Wish(
         session.agent_id,
         session.dataset_id,
         check=False,
         session_id=session.id,
-        syllabus=syllabus,
-        pinned=sources_of(tx, session.id) if pinned is None else pinned,
+        syllabus=syllabus_of(tx, session, attempt),
+        pinned=_for_the_improver(tx, session) if pinned is None else pinned,
         available=session.conversations_available,
         note=attempt.note,
     )
+
+
+def _for_the_improver(tx: Tx, session: ImprovementSession) -> list[Item]:
+    """Good answers, and the bad ones that no other cause was found for."""
+    elsewhere = (Cause.MISSING_KNOWLEDGE, Cause.COVERED, Cause.NO_PROBLEM)
+    query = select(SortedAnswer.run_id).where(
+        SortedAnswer.session_id == session.id, col(SortedAnswer.cause).in_(elsewhere)
+    )
+    explained = set(tx.db.exec(query))
+    return [
+        item
+        for item in sources_of(tx, session.id)
+        if item.run_id not in explained or item.evidence.signal is Signal.RATED_UP
+    ]
 
 
 def held_out_of(

@@ -61,9 +61,9 @@ def follow_request(tx: Tx, change: RequestStatusChanged) -> None:
         advance(tx, session)
 
 
-def _understood(tx: Tx, session: ImprovementSession, _: Attempt) -> None:
+def _understood(tx: Tx, session: ImprovementSession, attempt: Attempt) -> None:
     if not session.sorted:
-        understand.begin_sorting(tx, session)
+        understand.begin_sorting(tx, session, attempt)
     if session.sorted:
         move(tx, session, Move.HALT)
 

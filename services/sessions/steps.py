@@ -15,7 +15,7 @@ from rules.sessions.transitions import MAX_ATTEMPTS, WORKING, Move, Step, can
 from rules.splits import MIN_HELD_OUT
 from services.access.audit import audit
 from services.evals import lifecycle
-from services.sessions import money, pins, verdicts
+from services.sessions import money, pins, understand, verdicts
 from services.sessions.attempts import draw_for, held_out_of, new_attempt, wish_of
 from services.sessions.attribution import require_no_side_work
 from services.sessions.moves import move, require_move, take_on
@@ -91,7 +91,7 @@ def blocked(tx: Tx, session_id: str, note: str = "") -> Blocked | None:
         and not survey(tx, wish_of(tx, session, attempt)).has_lessons
     ):
         return Blocked(
-            Block.NOTHING_TO_LEARN, "No answer that the improver would read is at fault."
+            Block.NOTHING_TO_LEARN, "No answer that the improver would read is the agent's fault."
         )
     return None
 
@@ -164,6 +164,9 @@ def retry_session(
     take_on(tx, session)
     if (work := work_of(tx, session)) and work.status is not WorkStatus.COMPLETED:
         _resume(tx, session, work, more)
+    elif not session.sorted:
+        understand.take_over(tx, session)
+        _allow_more(tx, session, session.id, more)
     if session.status not in WORKING:
         move(tx, session, Move.RETRY)
     advance(tx, session)
@@ -173,15 +176,18 @@ def retry_session(
 def _resume(
     tx: Tx, session: ImprovementSession, work: EvalRun | HelperRequest, more: int | None
 ) -> None:
-    budget_id = work.budget_id if isinstance(work, EvalRun) else work.id
-    if more is not None:
-        caps.allow_more(tx, budget_id, min(more, money.left_of(tx, session)))
+    _allow_more(tx, session, work.budget_id if isinstance(work, EvalRun) else work.id, more)
     if work.status is WorkStatus.CANCELLED:
         raise conflict("This step's work was cancelled. End the session, and start a new one.")
     if isinstance(work, EvalRun):
         lifecycle.resume(tx, work.id)
     else:
         requests.go_on(tx, work)
+
+
+def _allow_more(tx: Tx, session: ImprovementSession, budget_id: str, more: int | None) -> None:
+    if more is not None:
+        caps.allow_more(tx, budget_id, min(more, money.left_of(tx, session)))
 
 
 def _next_attempt(tx: Tx, session: ImprovementSession, note: str) -> Attempt:

@@ -5,22 +5,38 @@ from services.agents.versions import Published
 from services.datasets.editing import DatasetChanged
 from services.evals.lifecycle import EvalStatusChanged
 from services.evals.summary import EvalRescored
-from services.sessions import endings, notices, progress, verdicts
+from services.gaps.drafts import KnowledgeDraftChanged
+from services.sessions import (
+    draft_results,
+    endings,
+    notices,
+    progress,
+    sorting,
+    understand,
+    verdicts,
+)
 from services.sessions.moves import SessionMoved
 from services.suggestions.panel import PanelChanged
 from services.suggestions.requests import RequestStatusChanged
 from services.work.areas import Wiring
+from services.work.execution import JobKind
 
 WIRING = Wiring(
     hooks={
-        EvalStatusChanged: [progress.follow_eval_run, notices.tell_of_attribution],
+        EvalStatusChanged: [
+            progress.follow_eval_run,
+            notices.tell_of_attribution,
+            draft_results.follow_eval_run,
+        ],
         RequestStatusChanged: [progress.follow_request],
-        EvalRescored: [verdicts.follow_grades],
+        EvalRescored: [verdicts.follow_grades, draft_results.follow_grades],
+        KnowledgeDraftChanged: [draft_results.follow_draft],
         PanelChanged: [endings.follow_panel],
         DraftChanged: [endings.follow_draft],
         DatasetChanged: [endings.follow_dataset],
         Published: [endings.follow_publishing],
-        SessionMoved: [endings.stop_work, notices.tell_of_move],
+        SessionMoved: [endings.stop_work, understand.stop_sorting, notices.tell_of_move],
     },
+    jobs={understand.JOB: JobKind(sorting.sort_answers, sorting.halt)},
     upkeep=[endings.look_after],
 )
