@@ -1087,6 +1087,35 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_eval_run_parent_id"), "eval_run", ["parent_id"], unique=False)
     op.create_table(
+        "knowledge_topic",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("agent_id", sa.String(), nullable=False),
+        sa.Column("document_id", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["agent_id"], ["agent.id"], name=op.f("fk_knowledge_topic_agent_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["document_id"],
+            ["document.id"],
+            name=op.f("fk_knowledge_topic_document_id"),
+            ondelete="SET NULL",
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisation.id"],
+            name=op.f("fk_knowledge_topic_organisation_id"),
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_knowledge_topic")),
+    )
+    op.create_index(
+        op.f("ix_knowledge_topic_agent_id_id"), "knowledge_topic", ["agent_id", "id"], unique=False
+    )
+    op.create_index(
+        op.f("ix_knowledge_topic_document_id"), "knowledge_topic", ["document_id"], unique=False
+    )
+    op.create_table(
         "note",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("organisation_id", sa.String(), nullable=False),
@@ -1159,6 +1188,7 @@ def upgrade() -> None:
         sa.Column("knowledge", sa.JSON(), nullable=False),
         sa.Column("query", sa.String(), nullable=False),
         sa.Column("found", sa.Boolean(), nullable=False),
+        sa.Column("grouped", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["agent_id"], ["agent.id"], name=op.f("fk_search_agent_id")),
         sa.ForeignKeyConstraint(
             ["organisation_id"], ["organisation.id"], name=op.f("fk_search_organisation_id")
@@ -1170,6 +1200,14 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_search_agent_id_id"), "search", ["agent_id", "id"], unique=False)
     op.create_index(op.f("ix_search_run_id"), "search", ["run_id"], unique=False)
+    op.create_index(
+        "ix_search_ungrouped",
+        "search",
+        ["id"],
+        unique=False,
+        sqlite_where=sa.text("NOT found AND NOT grouped"),
+        postgresql_where=sa.text("NOT found AND NOT grouped"),
+    )
     op.create_table(
         "source",
         sa.Column("derived_id", sa.String(), nullable=False),
@@ -1525,6 +1563,75 @@ def upgrade() -> None:
         postgresql_where=sa.text("finished_at IS NULL"),
     )
     op.create_table(
+        "knowledge_draft",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("topic_id", sa.String(), nullable=False),
+        sa.Column("base_id", sa.String(), nullable=False),
+        sa.Column("status", sa.String(40), nullable=False),
+        sa.Column("reason", sa.String(), nullable=True),
+        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("title", sa.String(), nullable=False),
+        sa.Column("asked", sa.JSON(), nullable=False),
+        sa.Column("passages", sa.JSON(), nullable=False),
+        sa.Column("body", sa.String(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("edited", sa.Boolean(), nullable=False),
+        sa.Column("source_documents", sa.JSON(), nullable=False),
+        sa.Column("written_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("document_id", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["base_id"],
+            ["knowledge_base.id"],
+            name=op.f("fk_knowledge_draft_base_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["document_id"],
+            ["document.id"],
+            name=op.f("fk_knowledge_draft_document_id"),
+            ondelete="SET NULL",
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisation.id"],
+            name=op.f("fk_knowledge_draft_organisation_id"),
+        ),
+        sa.ForeignKeyConstraint(
+            ["topic_id"], ["knowledge_topic.id"], name=op.f("fk_knowledge_draft_topic_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_knowledge_draft")),
+        sa.UniqueConstraint("topic_id", name=op.f("uq_knowledge_draft_topic_id")),
+    )
+    op.create_table(
+        "knowledge_gap",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("topic_id", sa.String(), nullable=False),
+        sa.Column("run_id", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(40), nullable=False),
+        sa.Column("subject", sa.String(), nullable=False),
+        sa.Column("question", sa.String(), nullable=False),
+        sa.Column("question_key", sa.String(), nullable=False),
+        sa.Column("vector", sa.LargeBinary(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_knowledge_gap_organisation_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["run.id"], name=op.f("fk_knowledge_gap_run_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["topic_id"], ["knowledge_topic.id"], name=op.f("fk_knowledge_gap_topic_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_knowledge_gap")),
+        sa.UniqueConstraint("run_id", name=op.f("uq_knowledge_gap_run_id")),
+    )
+    op.create_index(
+        op.f("ix_knowledge_gap_topic_id_id"), "knowledge_gap", ["topic_id", "id"], unique=False
+    )
+    op.create_table(
         "review_item",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("organisation_id", sa.String(), nullable=False),
@@ -1656,6 +1763,51 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_finding_request_id"), "finding", ["request_id"], unique=False)
     op.create_table(
+        "knowledge_check",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("session_id", sa.String(), nullable=False),
+        sa.Column("attempt", sa.Integer(), nullable=False),
+        sa.Column("draft_id", sa.String(), nullable=False),
+        sa.Column("level", sa.String(40), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("requested_by", sa.String(), nullable=False),
+        sa.Column("eval_run_id", sa.String(), nullable=True),
+        sa.Column("status", sa.String(40), nullable=False),
+        sa.Column("reason", sa.String(), nullable=True),
+        sa.Column("voided", sa.Boolean(), nullable=False),
+        sa.Column("comparison", sa.JSON(), nullable=True),
+        sa.Column("fixes_without_draft", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["draft_id"],
+            ["knowledge_draft.id"],
+            name=op.f("fk_knowledge_check_draft_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["eval_run_id"], ["eval_run.id"], name=op.f("fk_knowledge_check_eval_run_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisation.id"],
+            name=op.f("fk_knowledge_check_organisation_id"),
+        ),
+        sa.ForeignKeyConstraint(
+            ["requested_by"], ["member.id"], name=op.f("fk_knowledge_check_requested_by")
+        ),
+        sa.ForeignKeyConstraint(
+            ["session_id"], ["improvement_session.id"], name=op.f("fk_knowledge_check_session_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_knowledge_check")),
+    )
+    op.create_index(
+        op.f("ix_knowledge_check_draft_id"), "knowledge_check", ["draft_id"], unique=False
+    )
+    op.create_index(
+        op.f("ix_knowledge_check_session_id"), "knowledge_check", ["session_id"], unique=False
+    )
+    op.create_table(
         "session_attempt",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("organisation_id", sa.String(), nullable=False),
@@ -1721,6 +1873,46 @@ def upgrade() -> None:
         op.f("ix_session_charge_session_id"), "session_charge", ["session_id"], unique=False
     )
     op.create_table(
+        "sorted_answer",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("session_id", sa.String(), nullable=False),
+        sa.Column("run_id", sa.String(), nullable=False),
+        sa.Column("is_test", sa.Boolean(), nullable=False),
+        sa.Column("question_key", sa.String(), nullable=False),
+        sa.Column("cause", sa.String(40), nullable=True),
+        sa.Column("why", sa.String(), nullable=False),
+        sa.Column("subject", sa.String(), nullable=False),
+        sa.Column("passages", sa.JSON(), nullable=True),
+        sa.Column("topic_id", sa.String(), nullable=True),
+        sa.Column("document_id", sa.String(), nullable=True),
+        sa.Column("card", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["document_id"],
+            ["document.id"],
+            name=op.f("fk_sorted_answer_document_id"),
+            ondelete="SET NULL",
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_sorted_answer_organisation_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["run.id"], name=op.f("fk_sorted_answer_run_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["session_id"], ["improvement_session.id"], name=op.f("fk_sorted_answer_session_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["topic_id"], ["knowledge_topic.id"], name=op.f("fk_sorted_answer_topic_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_sorted_answer")),
+    )
+    op.create_index(op.f("ix_sorted_answer_run_id"), "sorted_answer", ["run_id"], unique=False)
+    op.create_index(
+        op.f("ix_sorted_answer_session_id"), "sorted_answer", ["session_id"], unique=False
+    )
+    op.create_table(
         "suggestion",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("organisation_id", sa.String(), nullable=False),
@@ -1762,4 +1954,16 @@ def upgrade() -> None:
         unique=False,
     )
     op.create_index(op.f("ix_suggestion_request_id"), "suggestion", ["request_id"], unique=False)
+    op.create_table(
+        "topic_set_aside",
+        sa.Column("session_id", sa.String(), nullable=False),
+        sa.Column("topic_id", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["session_id"], ["improvement_session.id"], name=op.f("fk_topic_set_aside_session_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["topic_id"], ["knowledge_topic.id"], name=op.f("fk_topic_set_aside_topic_id")
+        ),
+        sa.PrimaryKeyConstraint("session_id", "topic_id", name=op.f("pk_topic_set_aside")),
+    )
     create_fulltext_index()
