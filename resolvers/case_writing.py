@@ -6,7 +6,6 @@ import strawberry
 from strawberry import ID
 
 from rules.money import to_nanos
-from schema.cases import CaseFieldsInput
 from schema.case_writing import (
     CaseDraft,
     CaseDraftPayload,
@@ -15,6 +14,7 @@ from schema.case_writing import (
     CaseWritingPayload,
     wish_of,
 )
+from schema.cases import CaseFieldsInput
 from schema.context import Info
 from schema.datasets import DatasetPayload, payload_of
 from schema.payloads import mutation

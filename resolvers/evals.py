@@ -7,11 +7,23 @@ from strawberry import ID
 
 from rules.money import to_nanos
 from rules.results import DEFAULT_CONCURRENCY, RunOptions
+from schema.connections import Connection, connect
 from schema.context import Info
 from schema.evals import EvalRun, EvalRunPayload
 from schema.payloads import mutation
+from schema.views import resolved
 from services.evals import lifecycle, regrading
 from services.evals.planning import Wish, plan_ordinary
+from services.evals.queries import list_eval_runs
+
+
+@strawberry.type
+class Queries:
+    @resolved("The eval runs that the caller may see, newest first.")
+    async def eval_runs(
+        self, info: Info, first: int | None = None, after: str | None = None
+    ) -> Connection[EvalRun]:
+        return await connect(info, EvalRun.of, list_eval_runs, first, after)
 
 
 @strawberry.type

@@ -24,6 +24,7 @@ from schema.payloads import Payload, result
 from schema.results import CaseResult, fill
 from schema.spending import Estimate
 from schema.views import Node, View, enum, extends, field, find_node, node_type, resolved
+from services.datasets.browsing import CaseFilter
 from services.evals import lifecycle, planning, queries, regrading
 from services.spending.ledger import cost_of
 
@@ -154,7 +155,10 @@ class EvalRun(Node, View[rows.EvalRun]):
     async def regrade_estimate(self, info: Info) -> RestEstimate | None:
         return RestEstimate.of(await info.context.read(regrading.estimate_rest, self.row.id, True))
 
-    @resolved("Its cases in order; with `status`, those with such a try. Needs `runs:view`.")
+    @resolved(
+        "Its cases in order; with `status`, those with such a try. `tag` and `text` work as in "
+        "`Dataset.cases`. Needs `runs:view`."
+    )
     async def results(
         self,
         info: Info,
@@ -162,11 +166,17 @@ class EvalRun(Node, View[rows.EvalRun]):
         after: str | None = None,
         outcome: Outcome | None = None,
         status: TryStatus | None = None,
+        left_out: bool | None = None,
+        position: int | None = None,
+        tag: str | None = None,
+        text: str | None = None,
     ) -> Connection[CaseResult]:
+        cases = CaseFilter(tag=tag, text=text)
+        wanted = queries.ResultFilter(outcome, status, left_out, position, cases)
         page = await connect(
             info,
             CaseResult.of,
-            lambda tx: queries.list_results(tx, self.row.id, outcome, status),
+            lambda tx: queries.list_results(tx, self.row.id, wanted),
             first,
             after,
         )

@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import JSON, ColumnElement, TableValuedAlias, exists, true, type_coerce
+from sqlalchemy import JSON, ColumnElement, Select, TableValuedAlias, exists, true, type_coerce
 from sqlmodel import col, func, or_, select
+from sqlmodel.sql.expression import SelectOfScalar
 
 from models.datasets import Case, CaseRevision, Dataset
 from rules.cases import Split
@@ -50,7 +51,18 @@ def list_cases(
     dataset = require(tx, Dataset, dataset_id, Permission.VIEW)
     if version is not None and not 0 <= version <= dataset.version:
         raise invalid(f"The latest version of '{dataset.name}' is {dataset.version}.", "version")
-    query = select(CaseRevision).join(Case).where(in_version(dataset, version))
+    query = _matching(tx, wanted).where(in_version(dataset, version))
+    return Listing(query, CaseRevision.case_id, newest_first=False)
+
+
+def matching_ids(tx: Tx, dataset_id: str, wanted: CaseFilter) -> Select[tuple[str]]:
+    """The wordings of every version, for a dataset that the caller may view."""
+    query = _matching(tx, wanted).where(CaseRevision.dataset_id == dataset_id)
+    return query.with_only_columns(col(CaseRevision.id))
+
+
+def _matching(tx: Tx, wanted: CaseFilter) -> SelectOfScalar[CaseRevision]:
+    query = select(CaseRevision).join(Case)
     for name in ("split", "reviewed", "keep_working"):
         if (value := getattr(wanted, name)) is not None:
             query = query.where(getattr(Case, name) == value)
@@ -59,7 +71,7 @@ def list_cases(
         query = query.where(exists().select_from(tags).where(tags.c.value == storable(wanted.tag)))
     if wanted.text:
         query = query.where(_mentions(wanted.text))
-    return Listing(query, CaseRevision.case_id, newest_first=False)
+    return query
 
 
 def counts_by_dataset(tx: Tx, ids: list[str]) -> dict[str, CaseCounts]:

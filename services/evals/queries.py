@@ -1,6 +1,7 @@
 """Reading eval runs and their results."""
 
 from collections import defaultdict
+from dataclasses import dataclass
 
 from sqlmodel import col, select
 from sqlmodel.sql.expression import SelectOfScalar
@@ -14,6 +15,7 @@ from rules.pairs import Outcome
 from rules.permissions import Permission
 from rules.scores import TryStatus
 from services.access.policy import permitted_ids, require
+from services.datasets.browsing import CaseFilter, matching_ids
 from services.work.paging import Listing
 from services.work.snapshots import snapshots
 from services.work.transaction import Tx, chunks
@@ -69,17 +71,33 @@ def sides_by_run(tx: Tx, ids: list[str]) -> dict[str, list[Side]]:
     return sides
 
 
-def list_results(
-    tx: Tx, eval_run_id: str, outcome: Outcome | None = None, status: TryStatus | None = None
-) -> Listing[EvalCase]:
+@dataclass(frozen=True, slots=True)
+class ResultFilter:
+    outcome: Outcome | None
+    status: TryStatus | None
+    left_out: bool | None
+    position: int | None
+    cases: CaseFilter
+
+
+def list_results(tx: Tx, eval_run_id: str, wanted: ResultFilter) -> Listing[EvalCase]:
     run = require_eval_run(tx, eval_run_id)
     if run.agent_id:
         require(tx, Agent, run.agent_id, Permission.RUNS_VIEW)
     query = select(EvalCase).where(EvalCase.eval_run_id == run.id)
-    if outcome:
-        query = query.where(EvalCase.outcome == outcome)
-    if status:
-        query = query.where(select(Try.side).where(ITS_CASE, COUNTED_STATUS.in_([status])).exists())
+    if wanted.outcome:
+        query = query.where(EvalCase.outcome == wanted.outcome)
+    if wanted.status:
+        tries = select(Try.side).where(ITS_CASE, COUNTED_STATUS.in_([wanted.status]))
+        query = query.where(tries.exists())
+    if wanted.left_out is not None:
+        excluded = col(EvalCase.exclusion).is_not(None)
+        query = query.where(excluded if wanted.left_out else ~excluded)
+    if wanted.position is not None:
+        query = query.where(EvalCase.position == wanted.position)
+    if wanted.cases != CaseFilter():
+        matching = matching_ids(tx, run.dataset_id, wanted.cases)
+        query = query.where(col(EvalCase.revision_id).in_(matching))
     return Listing(query, EvalCase.position, newest_first=False)
 
 
