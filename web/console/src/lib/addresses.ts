@@ -6,6 +6,7 @@ export const to = {
   session: (agent: string, id: string) => `/agents/${part(agent)}/improve/${id}`,
   dataset: (name: string, tab?: string) => `/datasets/${part(name)}${tab ? `/${tab}` : ""}`,
   evalRun: (id: string) => `/evals/${id}`,
+  suite: (id: string) => `/suites/${id}`,
   run: (id: string) => `/activity/${id}`,
   knowledgeBase: (name: string) => `/knowledge/${part(name)}`,
   skill: (name: string) => `/skills/${part(name)}`,

@@ -1,0 +1,81 @@
+import type { ReactNode } from "react";
+import { Link } from "react-router";
+import { graphql } from "@/api";
+import type { EvalKind, EvalRunRowFragment as Row } from "@/gql/graphql";
+import { to } from "@/lib/addresses";
+import { money, plural } from "@/lib/format";
+import { Progress, RateBar, Status, Table, Time } from "@/ui";
+import { VerdictBadge } from "./Verdict";
+
+graphql(`
+  fragment EvalRunRow on EvalRun {
+    id kind status caseCount triesDone triesPlanned createdAt costUsd
+    dataset { name }
+    comparison { verdict }
+    sides { name rate { passed failed share } }
+  }
+`);
+
+export const KINDS: Record<EvalKind, string> = {
+  ORDINARY: "Eval",
+  TRAINING: "Training questions",
+  CHECK: "Check of changes",
+  SUITE: "Suite run",
+  STABILITY: "Stability run",
+};
+
+export function titleOf({ sides }: { sides: readonly { name: string }[] }) {
+  const names = sides.map((side) => side.name);
+  const title = names.length > 2 ? `${names.length} models` : names.join(" vs ");
+  return title.replace(/^(?!v\d)./, (first) => first.toUpperCase());
+}
+
+type Props = { runs: readonly Row[]; empty: ReactNode; showDataset?: boolean };
+
+export function EvalRunsTable({ runs, empty, showDataset }: Props) {
+  const about = (run: Row) =>
+    [showDataset && run.dataset.name, KINDS[run.kind], plural(run.caseCount, "case")]
+      .filter(Boolean)
+      .join(" · ");
+  return (
+    <Table
+      label="Eval runs"
+      rows={runs}
+      empty={empty}
+      columns={[
+        {
+          header: "Run",
+          cell: (run) => (
+            <>
+              <Link className="row-link" to={to.evalRun(run.id)}>
+                {titleOf(run)}
+              </Link>
+              <p className="muted small">{about(run)}</p>
+            </>
+          ),
+        },
+        {
+          header: "Result",
+          cell: (run) =>
+            run.comparison ? (
+              <VerdictBadge verdict={run.comparison.verdict} />
+            ) : (
+              <Status value={run.status} />
+            ),
+        },
+        { header: "Pass rate", wide: true, cell: (run) => <Standing run={run} /> },
+        { header: "Cost", end: true, wide: true, cell: (run) => money(run.costUsd) },
+        { header: "Started", end: true, wide: true, cell: (run) => <Time at={run.createdAt} /> },
+      ]}
+    />
+  );
+}
+
+function Standing({ run }: { run: Row }) {
+  const rate = run.sides.at(run.sides.length > 2 ? 0 : -1)?.rate;
+  if (run.status === "RUNNING")
+    return (
+      <Progress label="Tries done" value={run.triesDone} max={run.triesPlanned} colour="neutral" />
+    );
+  return rate ? <RateBar rate={rate} /> : "–";
+}
