@@ -63,4 +63,4 @@ def _work(bases: dict[str, KnowledgeBase]) -> None:
         return Step("Embedding", done, total, sum(spent_on(tx, running).values()) - before)
 
     if running:
-        work_off(look)
+        work_off(look, only=indexing.JOB)

@@ -7,7 +7,7 @@ from typing import Any
 
 from cli import session
 from cli.local_models import announce_downloads, fetch
-from cli.output import confirm, count, err
+from cli.output import confirm, count, err, show_notes
 from cli.working import Step, work_off
 from models.agents import Agent
 from models.datasets import Dataset
@@ -111,13 +111,13 @@ def _begin_evaluation(selector: Selector, version: int | None, order: Order, wri
         with session.writing() as tx:
             evaluations.resume(tx, earlier.id, rests, order.options, writes)
         return earlier.id
-    _confirm_plans(selected.plans, order.resume, yes)
+    confirm_plans(selected.plans, order.resume, yes)
     with session.writing() as tx:
         return evaluations.start(tx, selected, selected.price.at_most, order.options, writes).id
 
 
 def _start_run(plan: Plan, order: Order) -> EvalRun:
-    _confirm_plans([plan], order.resume, order.yes)
+    confirm_plans([plan], order.resume, order.yes)
     with session.writing() as tx:
         return lifecycle.start_confirmed(tx, plan, plan.price.at_most, order.options)
 
@@ -129,16 +129,22 @@ def _resume_run(run: EvalRun, order: Order) -> EvalRun:
     return run
 
 
-def _confirm_plans(plans: Sequence[Plan], wanted_to_resume: bool, yes: bool) -> None:
+def confirm_plans(plans: Sequence[Plan], wanted_to_resume: bool, yes: bool) -> None:
     if wanted_to_resume:
         err.say(_NOTHING_TO_RESUME)
-    for plan in plans:
-        err.say(_outline(plan))
-    err.say(_cost(plans))
-    with session.reading() as tx:
-        downloads = announce_downloads(tx, {name for plan in plans for name in plan.model_names})
+    downloads = announce_plans(plans)
     confirm("Start?", yes)
     fetch(downloads)
+
+
+def announce_plans(plans: Sequence[Plan]) -> list[str]:
+    """Say what they ask and cost. Answers the local models that must be fetched first."""
+    for plan in plans:
+        err.say(_outline(plan))
+        show_notes(plan.warnings)
+    err.say(_cost(plans))
+    with session.reading() as tx:
+        return announce_downloads(tx, {name for plan in plans for name in plan.model_names})
 
 
 def _confirmed_rests(runs: Sequence[EvalRun], yes: bool) -> dict[str, Rest]:

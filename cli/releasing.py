@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from cli import session
-from cli.evaluating import _confirm_plans
+from cli.evaluating import confirm_plans
+from cli.output import finish, out
 from cli.views.releases import print_move, print_runs
 from cli.working import Step, work_off
 from models.agents import Agent, Environment
@@ -17,6 +18,7 @@ from services.agents.guards import guards_on
 from services.evals.queries import eval_runs_by_id
 from services.spending.ledger import cost_of
 from services.suites import queries, running
+from services.suites.catalogue import update_suite
 from services.work.transaction import Tx
 
 
@@ -56,14 +58,30 @@ def run_suites(agent: str, name: str | None, version: int | None, yes: bool, as_
         plans = [running.plan_suite(tx, s.id, version) for s in suites if name in (None, s.name)]
     if not plans:
         raise not_found(f"The suite '{name}'") if name else invalid(f"'{agent}' has no suites.")
-    _confirm_plans([plan.eval for plan in plans], False, yes)
+    confirm_plans([plan.eval for plan in plans], False, yes)
     with session.writing() as tx:
         ids = [running.run_by_hand(tx, plan, plan.eval.price.at_most).id for plan in plans]
-    _wait_for([plan.suite.id for plan in plans])
+    wait_for([plan.suite.id for plan in plans])
     with session.reading() as tx:
         found = queries.suite_runs_by_id(tx, ids)
         runs = [found[each] for each in ids]
         print_runs(tx, runs, as_json)
+    return exit_code(runs)
+
+
+def repin(agent: str, name: str, as_json: bool) -> None:
+    with session.writing() as tx:
+        found = queries.find_suite(tx, named(tx, Agent, agent).id, name)
+        if found is None:
+            raise not_found(f"The suite '{name}'")
+        if not found.settings.guards:
+            raise invalid(f"'{name}' guards nothing, so it always asks the present cases.")
+        version = update_suite(tx, found.id, {}, repin=True).pinned_version
+    said = f"'{name}' guards with version {version} of its dataset."
+    finish(as_json, {"suite": name, "dataset_version": version}, lambda: out.say(said))
+
+
+def exit_code(runs: list[SuiteRun]) -> int:
     return 0 if all(run.outcome is SuiteOutcome.PASSES for run in runs) else _not_passed(runs)
 
 
@@ -82,11 +100,11 @@ def _ask(
             return [guard.suite.id for guard in guards if guard.run]
         plans = [running.plan_suite(tx, g.suite.id, number) for g in guards if not g.passed]
     if plans:
-        _confirm_plans([plan.eval for plan in plans], False, yes)
+        confirm_plans([plan.eval for plan in plans], False, yes)
     with session.writing() as tx:
         move(tx)
     if plans:
-        _wait_for([plan.suite.id for plan in plans])
+        wait_for([plan.suite.id for plan in plans])
     return [guard.suite.id for guard in guards]
 
 
@@ -104,7 +122,7 @@ def _not_passed(runs: list[SuiteRun]) -> int:
     return 1 if any(run.outcome is SuiteOutcome.FAILS for run in runs) else 2
 
 
-def _wait_for(suite_ids: list[str]) -> None:
+def wait_for(suite_ids: list[str]) -> None:
     def look(tx: Tx) -> Step:
         ids = [r.eval_run_id for r in queries.last_runs(tx, suite_ids).values() if r.eval_run_id]
         runs = eval_runs_by_id(tx, ids).values()

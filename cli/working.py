@@ -34,10 +34,15 @@ class Step:
     cost: int
 
 
-def work_off(look: Callable[[Tx], Step], in_children: bool = False) -> None:
-    """`look` tells how far the work is. With `in_children`, a pool answers eval cases."""
+def work_off(
+    look: Callable[[Tx], Step], in_children: bool = False, only: str | None = None
+) -> None:
+    """`look` tells how far the work is. With `in_children`, a pool answers eval cases.
+
+    `only` names a kind of job, and leaves those that follow from it undone.
+    """
     sys.setswitchinterval(0.0005)  # or a busy event loop starves the thread that stores results
-    asyncio.run(_with_pool(look) if in_children else _work_off(look))
+    asyncio.run(_with_pool(look) if in_children else _work_off(look, only))
 
 
 async def _with_pool(look: Callable[[Tx], Step]) -> None:
@@ -46,9 +51,9 @@ async def _with_pool(look: Callable[[Tx], Step]) -> None:
         await _work_off(look)
 
 
-async def _work_off(look: Callable[[Tx], Step]) -> None:
+async def _work_off(look: Callable[[Tx], Step], only: str | None = None) -> None:
     stop = asyncio.Event()
-    working = asyncio.create_task(work_off_own_jobs(session.store(), stop))
+    working = asyncio.create_task(work_off_own_jobs(session.store(), stop, only))
     _stop_on_signals(stop)
     columns = (TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn())
     bars = Progress(

@@ -65,7 +65,7 @@ class Mutations:
     ) -> EvalRunPayload:
         more = None if more_usd is None else to_nanos(more_usd)
         return EvalRunPayload(
-            eval_run=EvalRun.of(await info.context.write(lifecycle.resume, id, more))
+            eval_run=EvalRun.of(await info.context.write(lifecycle.resume_by_hand, id, more))
         )
 
     @mutation(

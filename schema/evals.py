@@ -145,7 +145,7 @@ class EvalRun(Node, View[rows.EvalRun]):
     @resolved("Whether its state lets `evalRunResume` go on with it.")
     def resumable(self) -> bool:
         working = self.row.status in (WorkStatus.QUEUED, WorkStatus.RUNNING)
-        return lifecycle.can_resume(self.row) and not working
+        return lifecycle.can_resume(self.row) and not working and not lifecycle.is_step(self.row)
 
     @resolved("The estimate for `evalRunResume`.")
     async def resume_estimate(self, info: Info) -> RestEstimate | None:
@@ -191,6 +191,7 @@ class EvalEstimate(Estimate):
     sides: list[str] = field("The names of its sides.")
     reused: int = field("Baseline answers that an earlier run supplies.")
     priced: bool = field("False if the amounts leave out a model whose price is not known.")
+    warnings: list[str] = field("What about its cases will spoil the result.")
     smallest_gain: float | None = field("The smallest rise in pass rate that it could prove.")
 
     @staticmethod
@@ -199,6 +200,7 @@ class EvalEstimate(Estimate):
             **Estimate.amounts(plan.price),
             cases=plan.asked,
             reused=plan.reused,
+            warnings=plan.warnings,
             priced=plan.priced,
             left_out=len(plan.cases) - plan.asked,
             sides=[side.name for side in plan.sides],

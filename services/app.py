@@ -56,11 +56,11 @@ def executor_for(store: Store) -> Executor:
     return Executor(store, JOBS, identify)
 
 
-async def work_off_own_jobs(store: Store, stop: asyncio.Event) -> None:
-    """Do what a command asked for, and what follows from that, until none of it is left."""
+async def work_off_own_jobs(store: Store, stop: asyncio.Event, kind: str | None = None) -> None:
+    """Do what a command asked for and what follows from that, or only the jobs of one kind."""
     executor = executor_for(store)
     try:
-        while jobs := await store.read(None, outbox.own):
+        while jobs := await store.read(None, outbox.own, kind):
             await asyncio.gather(*(executor.execute(job, stop) for job in jobs))
     finally:
         await close_clients()

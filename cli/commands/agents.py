@@ -2,7 +2,7 @@
 
 import typer
 
-from cli.options import AgentName, Json, group
+from cli.options import AgentName, Json, Yes, group
 
 app = typer.Typer()
 agents = group(app, "agent", "Show and publish agents.")
@@ -23,10 +23,11 @@ def show(name: AgentName, as_json: Json = False) -> None:
 
 
 @agents.command()
-def publish(name: AgentName, as_json: Json = False) -> None:
+def publish(name: AgentName, yes: Yes = False, as_json: Json = False) -> None:
     """Freeze the draft as the next version. Waiting suggestions close."""
     from cli import session
-    from cli.output import finish, out
+    from cli.aftermath import finish_with_suites
+    from cli.output import out
     from cli.views.agents import describe_agent, show_environments
     from models.agents import Agent
     from services.access.policy import named
@@ -44,4 +45,4 @@ def publish(name: AgentName, as_json: Json = False) -> None:
         with session.reading() as tx:
             show_environments(tx, agent)
 
-    finish(as_json, document, show)
+    raise typer.Exit(finish_with_suites(document, show, yes, as_json))

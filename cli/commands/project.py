@@ -46,10 +46,11 @@ def apply(
 ) -> None:
     """Load a project file. Repeating it changes nothing."""
     import os
+    from dataclasses import asdict
 
     from cli import session
+    from cli.aftermath import finish_with_suites
     from cli.embedding import finish_embedding
-    from cli.output import finish
     from cli.project.load import load_project
     from cli.views.projects import show_applied
     from services.projects.apply import apply_project
@@ -58,7 +59,8 @@ def apply(
     with session.writing() as tx:
         applied = apply_project(tx, project, publish, force)
     applied.notes += finish_embedding(project.knowledge, yes)
-    finish(as_json, applied, lambda: show_applied(applied))
+    code = finish_with_suites(asdict(applied), lambda: show_applied(applied), yes, as_json)
+    raise typer.Exit(code)
 
 
 @app.command()

@@ -65,6 +65,16 @@ def run(
     raise typer.Exit(releasing.run_suites(name, suite, version, yes, as_json))
 
 
+@suites.command()
+def repin(
+    name: AgentName, suite: Annotated[str, typer.Argument(help="The guard.")], as_json: Json = False
+) -> None:
+    """Have a guard take its dataset's present cases and grading. Earlier passes stop counting."""
+    from cli import releasing
+
+    releasing.repin(name, suite, as_json)
+
+
 @suites.command("list")
 def list_suites(name: AgentName, as_json: Json = False) -> None:
     """List the agent's environments and suites, each suite with its last result."""

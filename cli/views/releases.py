@@ -29,7 +29,7 @@ def print_move(
     tx: Tx, environment: Environment, number: int, runs: list[SuiteRun], as_json: bool
 ) -> None:
     def show() -> None:
-        _show_runs(tx, runs)
+        show_runs(tx, runs)
         if environment.version != number:
             out.say((f"v{number} was not let in.", "red"), " --override REASON skips the guards.")
         show_environment(environment)
@@ -37,13 +37,13 @@ def print_move(
     document = {
         "promoted": environment.version == number,
         "environment": describe_environment(environment),
-        "suites": [_describe_run(tx, run) for run in runs],
+        "suites": [describe_run(tx, run) for run in runs],
     }
     finish(as_json, document, show)
 
 
 def print_runs(tx: Tx, runs: list[SuiteRun], as_json: bool) -> None:
-    finish(as_json, {"suites": [_describe_run(tx, r) for r in runs]}, lambda: _show_runs(tx, runs))
+    finish(as_json, {"suites": [describe_run(tx, r) for r in runs]}, lambda: show_runs(tx, runs))
 
 
 def print_overview(tx: Tx, agent: Agent, as_json: bool) -> None:
@@ -59,19 +59,19 @@ def print_overview(tx: Tx, agent: Agent, as_json: bool) -> None:
     described = [
         {"id": suite.id, "name": suite.name, "environment": names[suite.environment_id]}
         | suite.settings.model_dump()
-        | {"last_run": _describe_run(tx, last[suite.id]) if suite.id in last else None}
+        | {"last_run": describe_run(tx, last[suite.id]) if suite.id in last else None}
         for suite in suites
     ]
     document = {"environments": list(map(describe_environment, environments)), "suites": described}
     finish(as_json, document, show)
 
 
-def _describe_run(tx: Tx, run: SuiteRun) -> dict[str, Any]:
+def describe_run(tx: Tx, run: SuiteRun) -> dict[str, Any]:
     shown = {"id", "trigger", "version", "baseline_version", "outcome", "reasons", "eval_run_id"}
     return {"suite": require_suite(tx, run.suite_id).name} | run.model_dump(include=shown)
 
 
-def _show_runs(tx: Tx, runs: list[SuiteRun]) -> None:
+def show_runs(tx: Tx, runs: list[SuiteRun]) -> None:
     for run in runs:
         out.say((require_suite(tx, run.suite_id).name, "bold"), ": ", _outcome(run))
         for reason in run.reasons:

@@ -7,7 +7,7 @@ from sqlalchemy import func
 from sqlmodel import col, delete, select, update
 
 from models.columns import now
-from models.evals import EvalCase, EvalRun, Side, Try
+from models.evals import EvalCase, EvalKind, EvalRun, Side, Try
 from models.spending import LedgerEntry, Purpose, Reservation
 from rules.errors import conflict
 from rules.progress import WorkStatus
@@ -83,6 +83,17 @@ def resume(
     run.comparison = run.stability = None
     set_status(tx, run, WorkStatus.QUEUED)
     return run
+
+
+def resume_by_hand(tx: Tx, eval_run_id: str, more: int | None) -> EvalRun:
+    if is_step(require_controlled(tx, eval_run_id)):
+        raise conflict("This eval run is a step of a session or a request. Go on with that.")
+    return resume(tx, eval_run_id, more)
+
+
+def is_step(run: EvalRun) -> bool:
+    """Whether it spends the budget of work that has its own rules for going on."""
+    return run.budget_id != run.id and run.kind in (EvalKind.TRAINING, EvalKind.CHECK)
 
 
 def can_resume(run: EvalRun) -> bool:

@@ -8,6 +8,7 @@ from models.datasets import CaseRevision, Dataset
 from models.evals import EvalKind, EvalRun, Exclusion
 from models.spending import Purpose
 from rules.errors import invalid
+from rules.flaws import Flaws
 from rules.grading import with_checks
 from rules.money import Price
 from rules.permissions import Permission
@@ -54,6 +55,8 @@ class Plan:
     """If not, `price` leaves out a model whose price nobody knows."""
     source: reuse.Source | None
     reused: int
+    warnings: list[str]
+    """What about its cases will spoil the result."""
 
     @property
     def account(self) -> Account:
@@ -181,12 +184,13 @@ def _assemble(
     wanted = {revision.id for revision, left_out in cases if not left_out} if sources else set()
     source = max(sources, key=lambda each: len(sources[each] & wanted), default=None)
     supplied = sources[source] & wanted if source else set()
-    listed = []
+    listed, flaws = [], Flaws.of(side.candidate for side in sides)
     for revision, exclusion in cases:
         listed.append((revision.id, exclusion))
         if exclusion is None:
             case = with_checks(revision.content, pricing.grading.checks)
             pricing.add_case(case, kind, revision.id in supplied)
+            flaws.add(case)
     capped = kind in (EvalKind.TRAINING, EvalKind.CHECK)
     return Plan(
         dataset=dataset,
@@ -201,6 +205,7 @@ def _assemble(
         priced=not pricing.unpriced,
         source=source if supplied else None,
         reused=len(supplied),
+        warnings=flaws.warnings(),
     )
 
 

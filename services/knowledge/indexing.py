@@ -63,7 +63,7 @@ def estimate_embedding(tx: Tx, base_id: str) -> EmbeddingEstimate:
 def left_to_embed(tx: Tx, base_id: str) -> EmbeddingEstimate:
     """`estimate_embedding`, but nothing while a living process holds the job."""
     job = tx.db.exec(select(Job).where(Job.kind == JOB, Job.subject_id == base_id)).first()
-    if job and outbox._is_held(job):
+    if job and outbox.is_held(job):
         return EmbeddingEstimate(0, Price())
     return estimate_embedding(tx, base_id)
 

@@ -26,7 +26,7 @@ from services.runs.connections import save_endpoint, save_mcp_server
 from services.runs.recording import record_runs
 from services.spending.budgets import set_agent_budget, set_assistant_budget
 from services.spending.profiles import save_profile
-from services.suites.project import apply_releases
+from services.suites.project import apply_releases, outdated_pins
 from services.work.transaction import Tx
 
 C = TypeVar("C", ModelEntry, McpServerEntry, EndpointEntry)
@@ -148,6 +148,7 @@ def _apply_dataset(tx: Tx, name: str, entry: DatasetEntry, applied: Applied) -> 
 def _release(tx: Tx, agent: Agent, entry: AgentEntry, publishing: bool, applied: Applied) -> None:
     for change in apply_releases(tx, agent, entry.environments, entry.suites):
         applied.add("agent", agent.name, change)
+    applied.notes += outdated_pins(tx, agent)
     before = agent.latest_version_id
     if publishing and publish(tx, agent.id).latest_version_id != before:
         applied.add("agent", agent.name, f"published as {draft_name(tx, agent)}")

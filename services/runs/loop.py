@@ -50,7 +50,7 @@ async def _take_steps(run: Answering, opening: Request) -> None:
     while not steps or await calls.resolve(run, steps[-1], _execute):
         reply = await _ask(run, opening)
         if not reply.tool_requests:
-            _answer(run, reply.text)
+            _answer(run, reply)
             return
         if len(steps) + 1 >= most:
             error = f"The agent still called tools at its limit of {most} steps."
@@ -72,9 +72,13 @@ async def _ask(run: Answering, request: Request) -> Reply:
     return paid.reply
 
 
-def _answer(run: Answering, text: str) -> None:
-    guardrails = run.prepared.spec.capabilities.guardrails
-    if guardrails and (why := guardrails.objection_to_output(text)):
+def _answer(run: Answering, reply: Reply) -> None:
+    guardrails, text = run.prepared.spec.capabilities.guardrails, reply.text
+    if reply.cut_off and not text.strip():
+        most = run.prepared.spec.model_settings.max_tokens
+        error = f"The model used up its max_tokens of {most:,} before it wrote an answer."
+        run.transcript.end(RunStatus.FAILED, error=error)
+    elif guardrails and (why := guardrails.objection_to_output(text)):
         run.transcript.end(RunStatus.GUARDRAIL_BLOCKED, guardrails.message, why)
     else:
         run.transcript.end(RunStatus.COMPLETED, text)

@@ -10,7 +10,7 @@ from services.access.policy import named
 from services.agents.environments import add_environment, environment_named, environments_of
 from services.agents.promotions import set_following
 from services.suites.catalogue import create_suite, update_suite
-from services.suites.queries import find_suite
+from services.suites.queries import find_suite, suites_by_agent
 from services.work.transaction import Tx
 
 
@@ -58,3 +58,13 @@ def _suite(tx: Tx, agent: Agent, name: str, entry: SuiteEntry) -> str | None:
         return None
     update_suite(tx, found.id, entry.settings.model_dump())
     return "updated"
+
+
+def outdated_pins(tx: Tx, agent: Agent) -> list[str]:
+    """A note for each guard that does not ask the cases which its dataset has now."""
+    return [
+        f"The guard '{suite.name}' keeps the cases that it was pinned to. "
+        f"`redraft suite repin {agent.name} {suite.name}` takes the present ones."
+        for suite in suites_by_agent(tx, [agent.id])[agent.id]
+        if suite.pinned_version not in (None, tx.db.get_one(Dataset, suite.dataset_id).version)
+    ]

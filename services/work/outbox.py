@@ -19,12 +19,13 @@ LEASE = timedelta(seconds=30)
 class DueJob:
     id: str
     organisation_id: str
+    subject_id: str = ""
 
 
 def enqueue(tx: Tx, kind: str, subject_id: str) -> None:
     """Ask for work with the caller's rights. Refused while a living process is on it."""
     earlier = tx.db.exec(select(Job).where(Job.kind == kind, Job.subject_id == subject_id)).first()
-    if earlier and _is_held(earlier):
+    if earlier and is_held(earlier):
         raise conflict("This is running right now. Wait for it, or cancel it.")
     withdraw(tx, kind, subject_id)
     holder = tx.store.holder
@@ -53,11 +54,12 @@ def due(tx: Tx, limit: int = 500) -> list[DueJob]:
     return [DueJob(*row) for row in tx.db.exec(query.order_by(col(Job.due_at)).limit(limit))]
 
 
-def own(tx: Tx) -> list[DueJob]:
+def own(tx: Tx, kind: str | None = None) -> list[DueJob]:
     """The jobs that this command created and has not begun."""
-    query = select(Job.id, Job.organisation_id).where(
+    query = select(Job.id, Job.organisation_id, Job.subject_id).where(
         Job.holder == tx.store.holder, col(Job.holder).is_not(None), col(Job.lease).is_(None)
     )
+    query = query.where(Job.kind == kind) if kind else query
     return [DueJob(*row) for row in tx.db.exec(query.order_by(col(Job.id)))]
 
 
@@ -112,5 +114,5 @@ def expire(tx: Tx, job: Job) -> None:
     tx.should_wake = True
 
 
-def _is_held(job: Job) -> bool:
+def is_held(job: Job) -> bool:
     return job.holder is not None and job.due_at > now() and not is_dead(job.holder)

@@ -10,7 +10,7 @@ from sqlmodel import update
 from models.datasets import Case
 from services.evals import reuse
 from services.work.events import events_after
-from tests import shop
+from tests import shop, wizard
 from tests.scripted.judge import is_judge, judge_replies
 from tests.scripted.server import Fail, Hang, Say, question_of, system_of
 from tests.services.evals.running import (
@@ -194,3 +194,40 @@ def test_statements_do_not_grow_with_results(api, model_server):
         assert len(page["results"]["nodes"]) == size
         counts.append(len(statements))
     assert counts[0] == counts[1]
+
+
+def test_a_reply_that_is_cut_off_before_any_text_fails(api, model_server):
+    harmless = [{"type": "not_contains", "value": "secret"}]
+    opened = open_numbered(
+        api, model_server, 1, lambda body: Say("", finish_reason="length"), checks=harmless
+    )
+
+    run = evaluate(api, opened.dataset)
+
+    results = api.node(run["id"], "EvalRun", "results { nodes { tries { status error } } }")
+    (only,) = results["results"]["nodes"][0]["tries"]
+    assert only["status"] == "FAILED"
+    assert "max_tokens of 100" in only["error"]
+
+
+def test_an_estimate_warns_of_unfilled_variables_and_ungradable_cases(api, model_server):
+    cases = [{"input": "Hi", "variables": {"name": "Ann"}}, {"input": "Ho", "contains": "OK"}]
+    opened = shop.open_shop(api, model_server, "Greet {{name}}.", runs=None, cases=cases)
+
+    estimate = api.node(opened.dataset, "Dataset", "evalEstimate { warnings }")["evalEstimate"]
+
+    unfilled, ungradable = estimate["warnings"]
+    assert unfilled.startswith("{{name}} has no value in 1 of 2 cases")
+    assert "nothing to grade by in 1 of 2 cases" in ungradable
+
+
+def test_a_sessions_step_cannot_be_given_money_past_the_session(api, model_server):
+    session = wizard.begin(api, model_server).go_on()
+    model_server.script = lambda body: Fail(401)
+    session.go_on()
+    runs = api.node(session.agent, "Agent", "evalRuns { nodes { id kind status resumable } }")
+    test = runs["evalRuns"]["nodes"][0]
+
+    assert (test["kind"], test["resumable"]) == ("CHECK", False)
+    assert test["status"] in ("PAUSED", "FAILED")
+    assert api.refusal("evalRunResume", id=test["id"], moreUsd="500")["code"] == "CONFLICT"
