@@ -24,6 +24,7 @@ from services.evals.job import answering
 from services.work.transaction import Tx
 
 SECONDS_BETWEEN_LOOKS = 0.25
+SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,22 +37,28 @@ class Step:
 
 def work_off(
     look: Callable[[Tx], Step], in_children: bool = False, only: str | None = None
-) -> None:
+) -> bool:
     """`look` tells how far the work is. With `in_children`, a pool answers eval cases.
 
     `only` names a kind of job, and leaves those that follow from it undone.
+    Answers whether a signal asked for a pause, which the work may have outrun.
     """
     sys.setswitchinterval(0.0005)  # or a busy event loop starves the thread that stores results
-    asyncio.run(_with_pool(look) if in_children else _work_off(look, only))
+    handlers = {number: signal.getsignal(number) for number in SIGNALS}
+    try:
+        return asyncio.run(_with_pool(look) if in_children else _work_off(look, only))
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
 
 
-async def _with_pool(look: Callable[[Tx], Step]) -> None:
+async def _with_pool(look: Callable[[Tx], Step]) -> bool:
     async with Pool() as pool:
         answering.set(pool)
-        await _work_off(look)
+        return await _work_off(look)
 
 
-async def _work_off(look: Callable[[Tx], Step], only: str | None = None) -> None:
+async def _work_off(look: Callable[[Tx], Step], only: str | None = None) -> bool:
     stop = asyncio.Event()
     working = asyncio.create_task(work_off_own_jobs(session.store(), stop, only))
     _stop_on_signals(stop)
@@ -73,6 +80,7 @@ async def _work_off(look: Callable[[Tx], Step], only: str | None = None) -> None
                 break
             await asyncio.wait([working], timeout=SECONDS_BETWEEN_LOOKS)
     working.result()
+    return stop.is_set()
 
 
 def _show(bars: Progress, shown: dict[str, TaskID], step: Step) -> None:
@@ -101,5 +109,5 @@ def _stop_on_signals(stop: asyncio.Event) -> None:
         )
         loop.call_soon_threadsafe(stop.set)
 
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in SIGNALS:
         signal.signal(number, pause)
