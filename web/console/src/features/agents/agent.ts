@@ -1,0 +1,44 @@
+import { useOutletContext } from "react-router";
+import { graphql } from "@/api";
+import type { AgentFragment, Permission } from "@/gql/graphql";
+
+graphql(`
+  fragment Agent on Agent {
+    id name visibility permissions needsAttention
+    latestVersion { number spec { json } }
+    draft { revision spec { json description instructions knowledge } }
+    openSession { id status step }
+    suggestionCounts { waiting decided }
+    datasets(first: 200) { nodes { id name } }
+    suites { id name }
+  }
+`);
+
+/** The agent whose page is open. */
+export const useAgent = () => useOutletContext<AgentFragment>();
+
+const ABILITIES = {
+  EDIT: "edit this agent",
+  RUN: "run this agent",
+  PUBLISH: "publish this agent",
+  RUNS_VIEW: "read this agent’s runs",
+  ASSISTANT_USE: "use the improver",
+};
+
+/** Why the viewer cannot do what needs these permissions, if they cannot. */
+export function lacks(agent: { permissions: Permission[] }, ...needed: (keyof typeof ABILITIES)[]) {
+  const missing = needed.find((each) => !agent.permissions.includes(each));
+  return missing && `You need the right to ${ABILITIES[missing]}.`;
+}
+
+export const isUnpublished = ({ draft, latestVersion }: AgentFragment) =>
+  JSON.stringify(draft.spec.json) !== JSON.stringify(latestVersion?.spec.json);
+
+export const countOf = (agent: AgentFragment, shelf: "waiting" | "decided") =>
+  agent.suggestionCounts.reduce((sum, each) => sum + each[shelf], 0);
+
+export const versionOptions = (latest = 0) =>
+  Array.from({ length: latest }, (_, index) => ({
+    value: String(latest - index),
+    label: `v${latest - index}`,
+  }));

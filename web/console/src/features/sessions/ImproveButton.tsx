@@ -1,0 +1,26 @@
+import { Sparkles } from "lucide-react";
+import type { AgentFragment } from "@/gql/graphql";
+import { to } from "@/lib/addresses";
+import { Button, LinkButton } from "@/ui";
+import { lacks } from "../agents/agent";
+import "../agents/agents.css";
+
+/** Leads to the open session, or else to the start of a new one. */
+export function ImproveButton({ agent }: { agent: AgentFragment }) {
+  const { name, openSession, needsAttention } = agent;
+  const blocked = !openSession && lacks(agent, "EDIT", "RUNS_VIEW", "ASSISTANT_USE");
+  if (blocked)
+    return (
+      <Button icon={Sparkles} blocked={blocked}>
+        Improve
+      </Button>
+    );
+  return (
+    <LinkButton icon={Sparkles} to={to.session(name, openSession?.id ?? "new")}>
+      {openSession ? "Continue improving" : "Improve"}
+      {needsAttention && !openSession && (
+        <span className="agent-dot" role="img" aria-label="Needs attention" />
+      )}
+    </LinkButton>
+  );
+}

@@ -1,0 +1,58 @@
+import { RotateCw } from "lucide-react";
+import { graphql, useAction } from "@/api";
+import { Button, Card, Disclosure, Form, Input, Notice } from "@/ui";
+import { REASONS, type Session } from "./session";
+
+const RetryStep = graphql(`
+  mutation SessionRetry($id: ID!, $budgetUsd: Decimal, $moreUsd: Decimal) {
+    sessionRetry(id: $id, budgetUsd: $budgetUsd, moreUsd: $moreUsd) { userErrors { code field message } }
+  }
+`);
+
+export function Retry({ session }: { session: Session }) {
+  const { id, reason, detail, budgetUsd, canSteer } = session;
+  const retry = useAction(RetryStep, { inline: true });
+  return (
+    <Card>
+      <Notice tone="bad" title={reason && REASONS[reason]}>
+        {detail}
+      </Notice>
+      {canSteer && (
+        <Form
+          action={retry}
+          onSubmit={({ optional }) =>
+            retry.run({ id, budgetUsd: optional("budgetUsd"), moreUsd: optional("moreUsd") })
+          }
+        >
+          <div className="row">
+            <Button type="submit" variant="primary" icon={RotateCw} pending={retry.pending}>
+              {reason === "RIGHTS_LOST" ? "Continue this step with my access" : "Retry this step"}
+            </Button>
+            <span className="muted small">
+              It keeps to the confirmed price, and buys nothing twice.
+            </span>
+          </div>
+          <Disclosure summary="Allow more spending">
+            <div className="columns">
+              <Input
+                label="More for this step (USD)"
+                name="moreUsd"
+                type="number"
+                min={0}
+                step="any"
+              />
+              <Input
+                label="Limit for the session (USD)"
+                name="budgetUsd"
+                type="number"
+                min={0}
+                step="any"
+                defaultValue={Number(budgetUsd)}
+              />
+            </div>
+          </Disclosure>
+        </Form>
+      )}
+    </Card>
+  );
+}
