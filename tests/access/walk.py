@@ -9,9 +9,11 @@ from graphql import get_named_type
 
 from tests.access.calls import Call, ask, leaves
 from tests.access.documents import SCHEMA, SLOT, fields_of, operation, required, selection, variants
-from tests.access.world import SHARED
+from tests.access.world import MARKERS, SHARED
 
 MAX_GUESSES = 120
+FETCH = "query($id: ID!) { node(id: $id) { __typename } }"
+MARKER = re.compile("|".join(MARKERS))
 
 
 class Walk:
@@ -44,10 +46,19 @@ class Walk:
         return list(dict.fromkeys(calls))
 
     def node_calls(self):
-        """Every field of the world's specimens, and of the examples of `node`."""
-        ids = [each for side in self.sides for each in self.world.specimens(side)]
-        for node_id in dict.fromkeys(ids + [each["id"] for each in self._examples("node")]):
-            call = self.call(SCHEMA.query_type, "node", {"id": node_id})
+        """Every field of each specimen that shows the owner something that no earlier one did."""
+        for side in self.sides:
+            seen = set()
+            for call in self._specimen_calls(side):
+                shown = _shown(call, ask(self.world["owner"], call))
+                if not shown <= seen:
+                    seen |= shown
+                    yield call
+
+    def _specimen_calls(self, side):
+        given = [each["id"] for name, each in self.world.examples[side] if name == "node"]
+        for node_id in dict.fromkeys([*given, *self.world.specimens(side)]):
+            call = Call("node", FETCH, json.dumps({"id": node_id}))
             if node := ask(self.world["owner"], call).data["node"]:
                 kind = node["__typename"]
                 yield Call(kind, self._node_document(kind), call.variables)
@@ -96,6 +107,16 @@ class Walk:
             weight * len(table & each) / len(table)
             for weight, each in zip((3, 1), words, strict=True)
         )
+
+
+def _shown(call, answer):
+    """Which fields have a value, and which type or marker is in it."""
+    return {
+        (call.name, path, mark)
+        for path, key, value in leaves(answer.data)
+        if value is not None
+        for mark in ([value] if key == "__typename" else ["", *MARKER.findall(str(value))])
+    }
 
 
 def _words(name):

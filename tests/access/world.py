@@ -22,6 +22,8 @@ AREAS = {module.__name__.rpartition(".")[2]: module for module in modules_of(wor
 OPEN = {name for area in AREAS.values() for name in getattr(area, "OPEN", ())}
 VARIES = {name for area in AREAS.values() for name in getattr(area, "VARIES", ())}
 
+SPECIMENS = 12
+
 SHARED, PRIVATE = "zqshared", "zqprivate"
 TEXT = {SHARED + "text", PRIVATE + "text"}
 TALK = {SHARED + "talk", PRIVATE + "talk"}
@@ -163,9 +165,9 @@ class World:
         return sorted(self.shapes)
 
     def specimens(self, marker):
-        """Of each kind its first id, and one for each pattern of empty columns."""
+        """Of each kind its first ids, and one for each pattern of empty columns."""
         for ids in self.by_kind(marker).values():
-            yield from (ids[0], *{self.shapes[each]: each for each in ids}.values())
+            yield from (*ids[:SPECIMENS], *{self.shapes[each]: each for each in ids}.values())
 
 
 def rows_of(tx):
