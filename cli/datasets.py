@@ -71,7 +71,11 @@ def describe_case(case: Case, revision: CaseRevision) -> dict[str, Any]:
 
 def show_cases(cases: Sequence[dict[str, Any]]) -> None:
     for case in cases:
-        marks = [case["split"], *case.get("tags", ()), *(() if case["reviewed"] else ["unreviewed"])]
+        marks = [
+            case["split"],
+            *case.get("tags", ()),
+            *(() if case["reviewed"] else ["unreviewed"]),
+        ]
         out.say((case["id"], "bold"), (f"  {', '.join(marks)}", "dim"))
         for label, text in _lines(case):
             out.say((f"  {label}: ", "dim"), " ".join(text.split()))

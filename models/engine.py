@@ -26,6 +26,7 @@ def connect(url: str) -> sa.Engine:
         "pool_size": READERS + WRITERS,
         "max_overflow": READERS,
         "hide_parameters": True,
+        "query_cache_size": 2500,  # the API alone has more statements than the default of 500
         "json_serializer": lambda data: pydantic_core.to_json(data).decode(),
         "json_deserializer": pydantic_core.from_json,
     }

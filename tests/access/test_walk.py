@@ -11,7 +11,7 @@ from services.work.transaction import Tx
 from tests.access.calls import Call, aimed_at_private, ask, ghosts, leaks, leaves
 from tests.access.documents import SCHEMA, operation, reachable
 from tests.access.replay import replay
-from tests.access.walk import FETCH, Walk
+from tests.access.walk import Walk
 from tests.access.world import ID, OPEN, PRIVATE, VARIES, World, rows_of
 from tests.scripted.server import ModelServer
 from tests.support import Api
@@ -80,9 +80,10 @@ def wrong_answers(world, actor, answers):
             ghost = ask(actor, call.swapped(swaps))
             if ID.sub("", ghost.text) != ID.sub("", answer.text):
                 yield f"{call.name} tells a hidden id from one that names nothing"
-    for node_id in values_at("nodeId", answers.values()):
-        fetch = Call("node", FETCH, json.dumps({"id": node_id}))
-        if ask(actor, fetch).data["node"] is None:
+    shown = values_at("nodeId", answers.values())
+    fetches = " ".join(f'{each}: node(id: "{each}") {{ id }}' for each in sorted(shown))
+    for node_id, node in ask(actor, Call("node", f"{{ __typename {fetches} }}", "{}")).data.items():
+        if node is None:
             call = next(call for call, answer in answers.items() if node_id in answer.text)
             place = next(path for path, _, value in leaves(answers[call].data) if value == node_id)
             yield f"{call.name} shows at {place} a node that `node` refuses"

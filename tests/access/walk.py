@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from functools import cache
 from itertools import islice, product
 
@@ -48,12 +49,18 @@ class Walk:
     def node_calls(self):
         """Every field of each specimen that shows the owner something that no earlier one did."""
         for side in self.sides:
-            seen = set()
-            for call in self._specimen_calls(side):
-                shown = _shown(call, ask(self.world["owner"], call))
-                if not shown <= seen:
-                    seen |= shown
-                    yield call
+            if side not in self.world.chosen:
+                self.world.chosen[side] = list(self._telling(side))
+            for call in self.world.chosen[side]:
+                yield replace(call, document=self._node_document(call.name))
+
+    def _telling(self, side):
+        seen = set()
+        for call in self._specimen_calls(side):
+            shown = _shown(call, ask(self.world["owner"], call))
+            if not shown <= seen:
+                seen |= shown
+                yield call
 
     def _specimen_calls(self, side):
         given = [each["id"] for name, each in self.world.examples[side] if name == "node"]

@@ -94,7 +94,7 @@ class World:
     def __init__(self, api, server):
         self.api, self.server = api, server
         self.ids, self.names, self.examples, self.tables = {}, {}, {}, {}
-        self.actors, self.shapes = {}, {}
+        self.actors, self.shapes, self.chosen = {}, {}, {}
         for role in Role:
             self._add(role.value, role, _READS[role])
         self._add("keeper", Role.MEMBER, {SHARED + "text", SHARED + "talk"})

@@ -1,7 +1,12 @@
 """A guarded environment with a history, a suite that ran, and the notifications of that."""
 
 NEEDS = ["shop"]
-OPEN = {"notificationsMarkRead", "notificationPreferenceSet"}
+OPEN = {
+    "notificationsMarkRead",
+    "notificationPreferenceSet",
+    "notificationPreferences",
+    "sendsMail",
+}
 
 
 def seed(side):
