@@ -61,8 +61,10 @@ class Side:
     What belongs to the whole organisation, such as a model profile, is made only `if side.shared`.
     """
 
-    def __init__(self, api, server, marker):
+    def __init__(self, api, server, marker, walker):
         self.api = Seeder(api.store, api.caller)
+        self.walker = walker
+        """The API as the owner who walks, for what only the member who made it can see."""
         self.server = server
         self.shared = marker == SHARED
         self._marker = marker
@@ -133,7 +135,7 @@ class World:
             self.actors[name] = Actor(name, Api(maker.store, authenticate_key(tx, key)), key, reads)
 
     def _seed(self, marker):
-        side, before = Side(self.api, self.server, marker), self._resources()
+        side, before = Side(self.api, self.server, marker, self["owner"].api), self._resources()
         order = {name: getattr(area, "NEEDS", ()) for name, area in AREAS.items()}
         for name in TopologicalSorter(order).static_order():
             AREAS[name].seed(side)

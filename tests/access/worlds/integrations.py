@@ -37,6 +37,6 @@ def _chat(side):
         side.server.script,
         lambda _: Say(tool_calls=[("create_agent", new)]),
     )
-    side.api.do("architectSay", text=side.for_admins("Draft one."), model="main")
+    side.walker.do("architectSay", text=side.for_admins("Draft one."), model="main")
     side.api.work()
     side.server.script = earlier
