@@ -15,7 +15,7 @@ def world(api, model_server):
 @pytest.fixture
 def site(servers):
     """A running server, with a worker, on the database of `api` and `world`."""
-    assert (BUILT / "index.html").is_file(), "Build the console first: make console"
+    assert (BUILT / "index.html").is_file(), "Build the console first: make setup"
     return servers.serve_and_work()
 
 

@@ -13,7 +13,7 @@ BUILT = Path(__file__).parent / "dist"
 
 _NOT_BUILT = """The console has not been built. With Node.js installed, run
 
-    make console
+    make setup
 
 in Redraft's folder, then load this page again. The API at /graphql works without it.
 """

@@ -44,13 +44,13 @@ def reply(body):
     return Say(found[0] if found else "Sorry, I do not know.", usage=(900, 30))
 
 
-def add_shop(world, name, instructions=INSTRUCTIONS, description="Answers customers' questions."):
+def add_shop(world, name, instructions=INSTRUCTIONS):
     """The example as a published agent, with its rated conversations and `NAME-questions`."""
     api = world.api
     if reply not in world.scripts:
         world.scripts.append(reply)
         world.fixes.extend(FIXES)
-    spec = {"model": "main", "instructions": instructions, "description": description}
+    spec = {"model": "main", "instructions": instructions, "description": "Answers customers."}
     spec["modelSettings"] = {"maxTokens": 200}
     agent = api.do("agentCreate", "agent { id }", name=name, spec=spec)["id"]
     dataset = api.do("datasetCreate", "dataset { id }", name=f"{name}-questions", agent=agent)["id"]
@@ -89,29 +89,35 @@ def record_traffic(world, name, version, days, complaints=0.1):
 
 def seed(world):
     lines = INSTRUCTIONS.splitlines(keepends=True)
-    _history(world, "support", "Answers customers of the online shop.", [
-        "".join(lines[:5]), "".join(lines[:6]), INSTRUCTIONS,
-    ], complaints=0.25)  # fmt: skip
-    fixed = [INSTRUCTIONS.replace("14 days", "30 days")]
-    fixed += [fixed[-1].replace("$5", "$8")]
-    fixed += [fixed[-1].replace("be mailed back", "be shown in a photo")]
-    fixed += [fixed[-1] + "- Students get 12% off.\n"]
-    _history(world, "store-kiosk", "Helps visitors at the kiosk in the store.", fixed, 0)
+    kiosk = [INSTRUCTIONS.replace("14 days", "30 days")]
+    kiosk += [kiosk[-1].replace("$5", "$8")]
+    kiosk += [kiosk[-1].replace("be mailed back", "be shown in a photo")]
+    kiosk += [kiosk[-1] + "- Students get 12% off.\n"]
+    # Oldest first, since ids sort by the order in which things were made.
+    for name, wording, days, complaints in (
+        ("support", "".join(lines[:5]), range(24, 28), 0.4),
+        ("support", "".join(lines[:6]), range(20, 24), 0.3),
+        ("support", INSTRUCTIONS, range(20), 0.2),
+        ("store-kiosk", kiosk[0], range(11, 16), 0),
+        ("store-kiosk", kiosk[1], range(7, 11), 0),
+        ("store-kiosk", kiosk[2], range(2, 7), 0),
+        ("store-kiosk", kiosk[3], range(2), 0),
+    ):
+        with days_ago(days.stop):
+            version = _release(world, name, wording)
+        record_traffic(world, name, version, days, complaints)
 
 
-def _history(world, name, description, wordings, complaints):
-    """Publishes and evaluates each wording in turn, over the last four weeks."""
-    span = 27 // len(wordings)
-    for number, wording in enumerate(wordings, 1):
-        start = (len(wordings) - number + 1) * span
-        with days_ago(start):
-            if number == 1:
-                add_shop(world, name, wording, description)
-            else:
-                write_instructions(world.api, world.ids[name], wording)
-                world.api.do("agentPublish", id=world.ids[name])
-            evaluate(world, name)
-        record_traffic(world, name, number, range(start - span, start), complaints)
+def _release(world, name, wording):
+    if name in world.ids:
+        write_instructions(world.api, world.ids[name], wording)
+        world.api.do("agentPublish", id=world.ids[name])
+    else:
+        add_shop(world, name, wording)
+    evaluate(world, name)
+    return world.api.node(world.ids[name], "Agent", "latestVersion { number }")["latestVersion"][
+        "number"
+    ]
 
 
 def _file(name):

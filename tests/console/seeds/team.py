@@ -15,3 +15,4 @@ def seed(world):
     api.do("budgetSet", usd="40")
     api.do("budgetSet", usd="15", agent=world.ids["support"])
     api.do("endpointSave", name="returns-service", endpoint={"url": f"{world.server.url}/returns"})
+    api.do("webhookCreate", name="ci", url=f"{world.server.url}/hooks", types=["agent.published"])

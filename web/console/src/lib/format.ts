@@ -1,4 +1,5 @@
 const LOCALE = "en-US";
+const HALF_A_YEAR_MS = 182 * 86_400_000;
 
 export const count = (value: number) => value.toLocaleString(LOCALE);
 
@@ -6,16 +7,17 @@ export const count = (value: number) => value.toLocaleString(LOCALE);
 export const plural = (value: number, one: string, many = `${one}s`) =>
   `${count(value)} ${value === 1 ? one : many}`;
 
-/** Cents, or up to four decimals below a dollar. */
-export function money(usd: string | number | null | undefined) {
+/** Cents, or up to four decimals below ten cents. Round a ceiling up, so that it is never exceeded. */
+export function money(usd: string | number | null | undefined, roundingMode?: "ceil") {
   if (usd == null) return "–";
   const value = Number(usd);
   if (value > 0 && value < 0.0001) return "<$0.0001";
-  const maximumFractionDigits = value < 1 ? 4 : 2;
+  const maximumFractionDigits = value < 0.01 ? 4 : value < 0.1 ? 3 : 2;
   return value.toLocaleString(LOCALE, {
     style: "currency",
     currency: "USD",
     maximumFractionDigits,
+    roundingMode,
   });
 }
 
@@ -43,7 +45,7 @@ export function duration(ms: number | null | undefined) {
 export function day(moment: string | number) {
   // A date without a time would be read as UTC, and so be the day before in the Americas.
   const date = new Date(String(moment).length === 10 ? `${moment}T00:00` : moment);
-  const year = date.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
+  const year = Math.abs(Date.now() - date.getTime()) < HALF_A_YEAR_MS ? undefined : "numeric";
   return date.toLocaleDateString(LOCALE, { day: "numeric", month: "short", year });
 }
 

@@ -49,7 +49,7 @@ const LOOKS: [Tone, LucideIcon, string][] = [
   ],
   ["good", TrendingUp, "BETTER CONFIRMED_FIX"],
   ["bad", TrendingDown, "WORSE CONFIRMED_REGRESSION"],
-  ["bad", CircleX, "FAILED FAIL ERROR DENIED INVALID"],
+  ["bad", CircleX, "FAILED FAIL ERROR DENIED INVALID GIVEN_UP"],
   [
     "warn",
     TriangleAlert,
@@ -61,7 +61,7 @@ const LOOKS: [Tone, LucideIcon, string][] = [
   ["neutral", Clock, "QUEUED PENDING EXPIRED"],
   ["neutral", Equal, "NO_DIFFERENCE"],
   ["neutral", CircleHelp, "INCONCLUSIVE UNDECIDED UNGRADED"],
-  ["neutral", Ban, "CANCELLED DISCARDED DISMISSED REVOKED REJECTED WITHDRAWN"],
+  ["neutral", Ban, "CANCELLED DISCARDED DISMISSED REVOKED REJECTED WITHDRAWN DECLINED"],
 ];
 
 /** Any status, state or verdict of the API, which looks the same wherever it is shown. */

@@ -39,7 +39,7 @@ export function PricedAction({
         </Button>
         {estimate && (
           <span className="muted small">
-            {paid ? `At most ${money(estimate.atMostUsd)}` : unpaid}
+            {paid ? `At most ${money(estimate.atMostUsd, "ceil")}` : unpaid}
           </span>
         )}
       </div>

@@ -102,11 +102,7 @@ function Call({ approval }: { approval: Approval }) {
             <Time at={approval.decidedAt ?? approval.createdAt} />
           </p>
         </div>
-        {state === "WAITING" && can("APPROVALS_DECIDE") ? (
-          <Decision approval={approval} />
-        ) : (
-          <Status value={state} />
-        )}
+        <Status value={state} />
       </div>
       {run && <p className="quote clamp">{run.input}</p>}
       <Code value={approval.arguments} />
@@ -115,6 +111,7 @@ function Call({ approval }: { approval: Approval }) {
           <span className="muted">Note:</span> {note}
         </p>
       )}
+      {state === "WAITING" && can("APPROVALS_DECIDE") && <Decision approval={approval} />}
     </li>
   );
 }
@@ -124,7 +121,7 @@ function Decision({ approval: { id, tool } }: { approval: Approval }) {
   const approve = useAction(Decide, { done: `Approved ${tool}` });
   const deny = useAction(Decide, { done: `Denied ${tool}`, inline: true });
   return (
-    <div className="row">
+    <div className="row end">
       <Button icon={X} onClick={() => setDenying(true)}>
         Deny
       </Button>

@@ -60,7 +60,14 @@ function Row({ id, name }: { id: string; name: string }) {
         </Link>
         <p className="muted small">
           {figures
-            ? `${count(figures.ratedDown.count)} rated down and ${count(figures.failed.count)} failed, of ${plural(figures.runs, "run")} of version ${figures.version}`
+            ? [
+                `v${figures.version}`,
+                plural(figures.runs, "run"),
+                figures.ratedDown.count && `${count(figures.ratedDown.count)} rated down`,
+                figures.failed.count && `${count(figures.failed.count)} failed`,
+              ]
+                .filter(Boolean)
+                .join(" · ")
             : "\u00a0"}
         </p>
       </div>

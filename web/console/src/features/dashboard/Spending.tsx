@@ -23,6 +23,7 @@ export function Spending({ spending, budget }: { spending: Spent; budget?: Budge
       <p className="stat-value">{money(totalOf(spending))}</p>
       <SpendingSplit spending={spending} />
       {budget && <BudgetUse budget={budget} />}
+      {budget && <Uncapped spending={spending} budget={budget} />}
     </Card>
   );
 }
@@ -36,6 +37,18 @@ export function SpendingSplit({ spending }: { spending: Spent }) {
   return <SplitBar parts={parts} format={money} />;
 }
 
+/** Explains why less counts against the cap than was spent. */
+export function Uncapped({ spending, budget }: { spending: Spent; budget: Budget }) {
+  const reported = totalOf(spending) - Number(budget.spentUsd);
+  return (
+    reported >= 0.0001 && (
+      <p className="muted small">
+        Your apps reported the other {money(reported)}, which counts against no cap.
+      </p>
+    )
+  );
+}
+
 const NEARLY = 0.8;
 
 export function BudgetUse({ budget: { limitUsd, spentUsd } }: { budget: Budget }) {
@@ -47,7 +60,7 @@ export function BudgetUse({ budget: { limitUsd, spentUsd } }: { budget: Budget }
         <span>
           {money(spentUsd)} of the {money(limitUsd)} cap
         </span>
-        <span className="only-wide">{percent(used)}</span>
+        <span>{percent(used)}</span>
       </p>
       <Progress
         label="Share of the cap that is spent"

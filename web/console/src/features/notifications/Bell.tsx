@@ -19,7 +19,7 @@ export function Bell() {
         aria-label={`Notifications, ${unread} unread`}
       >
         <BellIcon />
-        {unread > 0 && <span>{unread > 99 ? "99+" : unread}</span>}
+        {unread > 0 && <span>{unread > 9 ? "9+" : unread}</span>}
       </Popover.Trigger>
       <Popover.Portal>
         <Popover.Content

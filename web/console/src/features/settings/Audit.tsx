@@ -11,7 +11,7 @@ const Log = graphql(`
     members(first: 1000) { nodes { id name } }
     auditLog(filter: $filter, first: $first, after: $after) {
       totalCount pageInfo { hasNextPage endCursor }
-      nodes { id action detail createdAt actor { name } key { name } subject { ...Linked } }
+      nodes { id action detail throughArchitect createdAt actor { name } key { name } subject { ...Linked } }
     }
   }
 `);
@@ -35,6 +35,7 @@ const AREAS = [
   "session",
   "suggestion",
   "suite",
+  "webhook",
 ];
 
 /** A time on a day where the viewer is, or undefined unless `date` is one. */
@@ -106,6 +107,7 @@ export default function Audit() {
                           <Subject node={entry.subject} />
                         </p>
                         <p className="muted small prewrap">{entry.detail}</p>
+                        <p className="muted small only-narrow">{dayAndTime(entry.createdAt)}</p>
                       </>
                     ),
                   },
@@ -114,12 +116,16 @@ export default function Audit() {
                     cell: (entry) => (
                       <>
                         {entry.actor.name}
+                        {entry.throughArchitect && (
+                          <p className="muted small">through the Architect</p>
+                        )}
                         {entry.key && <p className="muted small">with the key {entry.key.name}</p>}
                       </>
                     ),
                   },
                   {
                     header: "When",
+                    wide: true,
                     cell: (entry) => <span className="muted">{dayAndTime(entry.createdAt)}</span>,
                   },
                 ]}

@@ -11,11 +11,10 @@ import {
   Input,
   Loaded,
   Pager,
-  Table,
   usePaging,
   type Values,
 } from "@/ui";
-import { type Budget, BudgetUse, SpendingSplit, totalOf } from "../dashboard/Spending";
+import { type Budget, BudgetUse, SpendingSplit, totalOf, Uncapped } from "../dashboard/Spending";
 
 const Caps = graphql(`
   query Budgets($first: Int, $after: String) {
@@ -42,9 +41,10 @@ export default function Budgets() {
   const paging = usePaging();
   const live = useLive(Caps, paging.variables);
   const [editing, setEditing] = useState<Capped>();
-  const cell = (capped: Capped) => (
-    <div className="row nowrap">
+  const cap = (label: string, capped: Capped) => (
+    <div className="row nowrap top">
       <div className="grow">
+        <p className="small">{label}</p>
         <BudgetUse budget={capped.budget} />
       </div>
       <IconButton
@@ -61,7 +61,7 @@ export default function Budgets() {
           {budget && spending && (
             <Card
               title="This month"
-              description="A calendar month, in UTC. Costs that your app reports are shown, and count against no cap."
+              description="A calendar month, in UTC."
               actions={
                 <Button
                   icon={Pencil}
@@ -74,28 +74,25 @@ export default function Budgets() {
               <p className="stat-value">{money(totalOf(spending))}</p>
               <SpendingSplit spending={spending} />
               <BudgetUse budget={budget} />
+              <Uncapped spending={spending} budget={budget} />
             </Card>
           )}
           <Card title="Caps of each agent" flush>
-            <Table
-              label="Caps"
-              rows={agents.nodes}
-              empty={<Empty icon={Bot} title="No agents yet" />}
-              columns={[
-                { header: "Agent", cell: (agent) => <span className="strong">{agent.name}</span> },
-                { header: "All spending", cell },
-                {
-                  header: "Helpers",
-                  cell: ({ id, name, assistantBudget }) =>
-                    cell({
-                      id,
-                      name: `helpers on ${name}`,
-                      budget: assistantBudget,
-                      helpers: true,
-                    }),
-                },
-              ]}
-            />
+            {!agents.totalCount && <Empty icon={Bot} title="No agents yet" />}
+            <ul className="list">
+              {agents.nodes.map(({ id, name, budget, assistantBudget }) => (
+                <li key={id} className="columns tight">
+                  <p className="strong">{name}</p>
+                  {cap("Everything", { id, name, budget })}
+                  {cap("Helpers", {
+                    id,
+                    name: `helpers on ${name}`,
+                    budget: assistantBudget,
+                    helpers: true,
+                  })}
+                </li>
+              ))}
+            </ul>
             <Pager paging={paging} of={agents} />
           </Card>
           {editing && <Editor capped={editing} onClose={() => setEditing(undefined)} />}

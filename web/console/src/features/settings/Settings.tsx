@@ -12,6 +12,7 @@ const TABS: (Tab & { needs?: Permission })[] = [
   { to: "/settings/keys", label: "Keys" },
   { to: "/settings/models", label: "Models", needs: "CONNECTIONS_MANAGE" },
   { to: "/settings/connections", label: "Connections", needs: "CONNECTIONS_MANAGE" },
+  { to: "/settings/webhooks", label: "Webhooks", needs: "CONNECTIONS_MANAGE" },
   { to: "/settings/budgets", label: "Budgets", needs: "BUDGETS_MANAGE" },
   { to: "/settings/audit", label: "Audit log", needs: "AUDIT_VIEW" },
 ];

@@ -14,6 +14,7 @@ export const routes: RouteObject[] = [
       { path: "keys", lazy: page(() => import("./Keys")) },
       { path: "models", lazy: page(() => import("./Models")) },
       { path: "connections", lazy: page(() => import("./Connections")) },
+      { path: "webhooks", lazy: page(() => import("./Webhooks")) },
       { path: "budgets", lazy: page(() => import("./Budgets")) },
       { path: "audit", lazy: page(() => import("./Audit")) },
     ],

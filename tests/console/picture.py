@@ -1,0 +1,26 @@
+"""Retakes the README's screenshot: `python -m tests.console.picture`."""
+
+from tests.console.browsing import chromium, open_page, settle
+from tests.console.seeded import seeded_server
+from tests.support import ROOT
+
+PICTURE = ROOT / "docs/console.png"
+MAX_BYTES = 200_000
+
+
+def main():
+    problems = []
+    with seeded_server(only=("bicycles", "halts", "proposals", "refunds", "team")) as (url, world):
+        with chromium() as browser:
+            page = open_page(browser, url, problems, viewport={"width": 1360, "height": 900})
+            page.goto("/")
+            page.get_by_text("rated down").last.wait_for()
+            settle(page)
+            picture = page.screenshot()
+    assert not problems and len(picture) < MAX_BYTES, (problems, len(picture))
+    PICTURE.write_bytes(picture)
+    print(f"Wrote {PICTURE}, {len(picture) // 1000} kB.")
+
+
+if __name__ == "__main__":
+    main()
