@@ -11,7 +11,7 @@ from tests.support import ROOT
 
 AXE = ROOT / "web/console/node_modules/axe-core/axe.min.js"
 WIDE, NARROW = {"width": 1360, "height": 850}, {"width": 390, "height": 800}
-PATIENCE_MS = 60_000
+PATIENCE_MS = 30_000
 
 
 @contextlib.contextmanager

@@ -27,9 +27,7 @@ def test_the_architect_creates_an_agent_once_its_card_is_approved(world, visit):
 
 
 def test_markup_in_a_model_s_answer_stays_text_and_loads_nothing(world, visit):
-    answer = (
-        "**Bold** <b>raw</b> ![chart](http://elsewhere.invalid/c.png) [run](javascript:void(0))"
-    )
+    answer = f"**Bold** <b>raw</b> ![chart]({world.server.url}/c.png) [run](javascript:void(0))"
     world.scripts.append(lambda body: answer)
     page = visit("/architect")
 
