@@ -1,0 +1,1 @@
+"""Traces and evaluation results from OpenTelemetry, as runs and ratings."""
