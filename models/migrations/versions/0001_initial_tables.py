@@ -540,6 +540,57 @@ def upgrade() -> None:
         sa.UniqueConstraint("organisation_id", "name", name=op.f("uq_skill_organisation_id_name")),
     )
     op.create_table(
+        "tracerating",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("member_id", sa.String(), nullable=False),
+        sa.Column("key_id", sa.String(), nullable=True),
+        sa.Column("run_id", sa.String(), nullable=True),
+        sa.Column("response_id", sa.String(), nullable=True),
+        sa.Column("trace_id", sa.String(), nullable=True),
+        sa.Column("span_id", sa.String(), nullable=True),
+        sa.Column("given_at", sa.BigInteger(), nullable=False),
+        sa.Column("rater", sa.String(), nullable=False),
+        sa.Column("thumb", sa.String(40), nullable=False),
+        sa.Column("comment", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["member_id"], ["member.id"], name=op.f("fk_tracerating_member_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_tracerating_organisation_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_tracerating")),
+    )
+    op.create_index(op.f("ix_tracerating_created_at"), "tracerating", ["created_at"], unique=False)
+    op.create_index(
+        op.f("ix_tracerating_response_id"), "tracerating", ["response_id"], unique=False
+    )
+    op.create_index(op.f("ix_tracerating_trace_id"), "tracerating", ["trace_id"], unique=False)
+    op.create_table(
+        "tracespan",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("member_id", sa.String(), nullable=False),
+        sa.Column("key_id", sa.String(), nullable=True),
+        sa.Column("run_id", sa.String(), nullable=True),
+        sa.Column("response_id", sa.String(), nullable=True),
+        sa.Column("trace_id", sa.String(), nullable=False),
+        sa.Column("span_id", sa.String(), nullable=False),
+        sa.Column("content", sa.JSON(), nullable=False),
+        sa.Column("due_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(["member_id"], ["member.id"], name=op.f("fk_tracespan_member_id")),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"], ["organisation.id"], name=op.f("fk_tracespan_organisation_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_tracespan")),
+    )
+    op.create_index(op.f("ix_tracespan_created_at"), "tracespan", ["created_at"], unique=False)
+    op.create_index(op.f("ix_tracespan_due_at"), "tracespan", ["due_at"], unique=False)
+    op.create_index(op.f("ix_tracespan_response_id"), "tracespan", ["response_id"], unique=False)
+    op.create_index(op.f("ix_tracespan_trace_id"), "tracespan", ["trace_id"], unique=False)
+    op.create_table(
         "webhook",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("organisation_id", sa.String(), nullable=False),
