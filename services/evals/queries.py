@@ -9,13 +9,14 @@ from sqlmodel.sql.expression import SelectOfScalar
 from models.agents import Agent
 from models.datasets import Case, CaseRevision, Dataset
 from models.evals import COUNTED_STATUS, ITS_CASE, EvalCase, EvalRun, Side, Try
-from models.knowledge import KnowledgeBase
-from rules.errors import not_found
+from models.knowledge import Document, KnowledgeBase
+from rules.errors import forbidden, not_found
 from rules.pairs import Outcome
 from rules.permissions import Permission
 from rules.scores import TryStatus
 from services.access.policy import permitted_ids, require
 from services.datasets.browsing import CaseFilter, matching_ids
+from services.knowledge.documents import readable
 from services.work.paging import Listing
 from services.work.snapshots import snapshots
 from services.work.transaction import Tx, chunks
@@ -45,6 +46,31 @@ def require_controlled(tx: Tx, eval_run_id: str) -> EvalRun:
     if run.requested_by != tx.caller.member_id:
         _require_on_target(tx, run, Permission.EDIT)
     return run
+
+
+def require_answers(tx: Tx, run: EvalRun) -> None:
+    """The right to read what was answered or found in a run that the caller may see."""
+    if run.agent_id:
+        require(tx, Agent, run.agent_id, Permission.RUNS_VIEW)
+    elif not tx.db.exec(readable_searches(tx).where(EvalRun.id == run.id)).first():
+        raise forbidden("Only those who may read all of the knowledge base see others' results.")
+
+
+def readable_searches(tx: Tx) -> SelectOfScalar[str]:
+    """Ids of retrieval runs. They name what their requester found, which others may not read."""
+    hiding = select(Document.base_id).where(col(Document.readers).is_not(None), ~readable(tx))
+    open_sets = select(Dataset.id).where(col(Dataset.knowledge_base_id).not_in(hiding))
+    own = col(EvalRun.requested_by) == tx.caller.member_id
+    seen = readable_eval_runs(tx).with_only_columns(col(EvalRun.id)).correlate(None)
+    return (
+        select(EvalRun.id)
+        .where(
+            col(EvalRun.id).in_(seen),
+            col(EvalRun.agent_id).is_(None),
+            own | col(EvalRun.dataset_id).in_(open_sets),
+        )
+        .correlate(None)
+    )
 
 
 def sides_of(tx: Tx, run: EvalRun) -> list[Side]:
@@ -82,8 +108,7 @@ class ResultFilter:
 
 def list_results(tx: Tx, eval_run_id: str, wanted: ResultFilter) -> Listing[EvalCase]:
     run = require_eval_run(tx, eval_run_id)
-    if run.agent_id:
-        require(tx, Agent, run.agent_id, Permission.RUNS_VIEW)
+    require_answers(tx, run)
     query = select(EvalCase).where(EvalCase.eval_run_id == run.id)
     if wanted.outcome:
         query = query.where(EvalCase.outcome == wanted.outcome)

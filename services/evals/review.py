@@ -4,7 +4,6 @@ from typing import Any
 
 from sqlmodel import col, select
 
-from models.agents import Agent
 from models.columns import new_id, now
 from models.datasets import CaseRevision, Dataset
 from models.evals import COUNTED_STATUS, EvalCase, EvalKind, EvalRun, Try
@@ -18,7 +17,7 @@ from rules.scores import TryStatus
 from services.access.audit import audit
 from services.access.policy import require
 from services.evals.lifecycle import EvalStatusChanged
-from services.evals.queries import require_eval_run
+from services.evals.queries import require_answers, require_eval_run
 from services.evals.review_queries import review_items_at, review_items_by_id
 from services.evals.summary import EvalRescored
 from services.work.transaction import Tx
@@ -76,8 +75,7 @@ def settle(tx: Tx, item_id: str, note: str) -> ReviewItem:
 def reviewable_run(tx: Tx, eval_run_id: str, on_dataset: Permission) -> EvalRun:
     run = require_eval_run(tx, eval_run_id)
     require(tx, Dataset, run.dataset_id, on_dataset)
-    if run.agent_id:
-        require(tx, Agent, run.agent_id, Permission.RUNS_VIEW)
+    require_answers(tx, run)
     return run
 
 

@@ -9,12 +9,12 @@ from sqlmodel import and_, col, func, or_, select, tuple_
 
 from models.agents import Agent
 from models.datasets import Dataset
-from models.evals import EvalCase, EvalRun
+from models.evals import EvalCase
 from models.reviews import HumanGrade, Remark, ReviewItem, ReviewState
 from rules.permissions import Permission
 from rules.scores import TryStatus
 from services.access.policy import permitted_ids, require
-from services.evals.queries import list_eval_runs
+from services.evals.queries import readable_searches
 from services.work.paging import Listing
 from services.work.transaction import Tx, chunks
 
@@ -106,8 +106,7 @@ def review_notes(tx: Tx, case_ids: Collection[str]) -> dict[str, list[str]]:
 def _readable(tx: Tx, table: type[Remark]) -> ColumnElement[bool]:
     """They speak of answers, so they need the right to read those."""
     agents = permitted_ids(tx, Agent, Permission.RUNS_VIEW)
-    runs = list_eval_runs(tx).query.with_only_columns(col(EvalRun.id))
-    of_a_search = and_(col(table.agent_id).is_(None), col(table.eval_run_id).in_(runs))
+    of_a_search = col(table.eval_run_id).in_(readable_searches(tx))
     return and_(
         col(table.dataset_id).in_(permitted_ids(tx, Dataset, Permission.VIEW)),
         or_(col(table.agent_id).in_(agents), of_a_search),

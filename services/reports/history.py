@@ -13,7 +13,7 @@ from rules.permissions import Permission
 from rules.reports import CaseChange, EvalType, Report, Selector, changes_between
 from services.access.audit import audit
 from services.access.policy import permitted_ids, require_permission
-from services.evals.queries import readable_eval_runs
+from services.evals.queries import readable_eval_runs, readable_searches
 from services.reports import files
 from services.work.paging import Listing
 from services.work.transaction import Tx
@@ -77,7 +77,7 @@ def clean_up(tx: Tx, selector: Selector, mode: Cleanup, all_scopes: bool) -> int
 def _readable(tx: Tx) -> SelectOfScalar[Evaluation]:
     """A report quotes cases and answers, so its reader must be able to see all of them."""
     answers = col(EvalRun.agent_id).in_(permitted_ids(tx, Agent, Permission.RUNS_VIEW))
-    shown = readable_eval_runs(tx).where(or_(col(EvalRun.agent_id).is_(None), answers))
+    shown = readable_eval_runs(tx).where(or_(col(EvalRun.id).in_(readable_searches(tx)), answers))
     hidden = select(EvalRun.id).where(
         EvalRun.parent_id == Evaluation.id,
         col(EvalRun.id).not_in(shown.with_only_columns(col(EvalRun.id)).correlate(None)),
