@@ -4,15 +4,16 @@ from sqlmodel import col, select
 
 from llm.helpers import improver
 from models.agents import Agent
-from models.datasets import Case
-from models.suggestions import Source
+from models.datasets import Case, CaseRevision, Dataset
 from rules.cases import Split
 from rules.changes.describing import text_of
 from rules.evidence import Syllabus, TextProposal
 from rules.spec import Spec
+from services.evals.held_out import Material
 from services.spending.profiles import Model
 from services.suggestions.catalogue import catalogue_of
 from services.suggestions.proposals import dismissed
+from services.suggestions.sources import written_from
 from services.work.transaction import Tx
 
 
@@ -40,14 +41,27 @@ def brief_for(
 def _dismissed(tx: Tx, agent: Agent, syllabus: Syllabus) -> list[TextProposal]:
     """A change that was written from a question now held out could carry it, so it is not shown."""
     turned_down = dismissed(tx, agent)
-    read = select(Source.derived_id, Source.case_id, col(Case.split)).join(
-        Case, col(Case.id) == Source.case_id
+    if not turned_down:
+        return []
+    tainted = written_from(
+        tx, {each.origin for each in turned_down}, _held_out(tx, agent, syllabus)
     )
-    rows = tx.db.exec(read.where(col(Source.derived_id).in_({each.origin for each in turned_down})))
-    tainted = {
-        origin
-        for origin, case_id, split in rows
-        if (case_id in syllabus.unread if syllabus.dataset_id else split is Split.HELD_OUT)
-    }
     texts = (text_of(each.change) for each in turned_down if each.origin not in tainted)
     return [TextProposal(passage=old, replacement=new, rationale="") for old, new in texts]
+
+
+def _held_out(tx: Tx, agent: Agent, syllabus: Syllabus) -> Material:
+    """The questions that stay unread, in every wording, and the runs that they came from."""
+    query = (
+        select(Case.id, col(Case.split), Case.source_run_id, CaseRevision.input_key)
+        .join(CaseRevision)
+        .join(Dataset, col(Dataset.id) == Case.dataset_id)
+        .where(Dataset.agent_id == agent.id)
+    )
+    material = Material()
+    for case_id, split, run_id, key in tx.db.exec(query):
+        if case_id in syllabus.unread if syllabus.dataset_id else split is Split.HELD_OUT:
+            material.case_ids.add(case_id)
+            material.question_keys.add(key)
+            material.run_ids.update(filter(None, [run_id]))
+    return material

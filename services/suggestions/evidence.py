@@ -8,15 +8,15 @@ from datetime import timedelta
 from sqlalchemy import ColumnElement
 from sqlmodel import col, func, or_, select
 
-from models.agents import Agent
+from models.agents import Agent, Environment
 from models.columns import first_id_at, now
 from models.datasets import Case
 from models.runs import Rating, Run, Standing
 from rules.conversation import Thumb
 from rules.evidence import Evidence, Signal
 from rules.redaction import redact_json
+from rules.releases import PRODUCTION
 from rules.splits import input_key
-from services.agents.versions import latest_version
 from services.runs.queries import ratings_by_run
 from services.work.transaction import Tx
 
@@ -57,8 +57,10 @@ def conversations(tx: Tx, agent: Agent, *only: ColumnElement[bool]) -> tuple[lis
         col(Run.id).not_in(made_a_case),
         *only,
     )
-    serving = latest_version(tx, agent)
-    is_serving = or_(col(Run.version).is_(None), Run.version == (serving.number if serving else 0))
+    serving = select(Environment.version).where(
+        Environment.agent_id == agent.id, Environment.name == PRODUCTION
+    )
+    is_serving = or_(col(Run.version).is_(None), Run.version == (tx.db.exec(serving).first() or 0))
     ranked = (
         select(Run)
         .where(*recent)

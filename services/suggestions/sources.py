@@ -39,6 +39,19 @@ def material_of(tx: Tx, derived_ids: Collection[str]) -> Material:
     return material
 
 
+def written_from(tx: Tx, derived_ids: Collection[str], material: Material) -> set[str]:
+    """Those for which any of this was read."""
+    query = select(Source.derived_id, Source.run_id, Source.case_id, col(Source.question_keys))
+    rows = tx.db.exec(query.where(col(Source.derived_id).in_(derived_ids)))
+    return {
+        derived_id
+        for derived_id, run_id, case_id, keys in rows
+        if run_id in material.run_ids
+        or case_id in material.case_ids
+        or not material.question_keys.isdisjoint(keys)
+    }
+
+
 def material_in(items: Sequence[Item]) -> Material:
     material = Material()
     for item in items:

@@ -1,6 +1,8 @@
 import json
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
 from tests import shop
 from tests.scripted.improver import Fix
 
@@ -95,3 +97,40 @@ def test_a_small_budget_reads_a_sample_with_the_serving_version_first(api, model
     assert 5 <= estimate["answersRead"] < estimate["answersAvailable"] == 65
     assert estimate["atMostUsd"] == "0.04"
     assert all(f"v1 question {n} " in read_by_improver(model_server) for n in range(5))
+
+
+def test_the_serving_version_is_the_one_in_production_and_not_the_newest(api, model_server):
+    runs = [
+        {"input": f"Asked of v{version}", "output": "No.", "rating": "down", "version": version}
+        for version in (1, 2)
+    ]
+    agent = shop.open_shop(api, model_server, runs=runs).agent
+    shop.write_instructions(api, agent, "Be brief.")
+    api.do("agentPublish", id=agent)
+    (production,) = api.node(agent, "Agent", "environments { id }")["environments"]
+    api.do("environmentRollback", id=production["id"])
+
+    shop.improve(api, agent, check=False)
+
+    read = read_by_improver(model_server)
+    assert read.index("Asked of v1") < read.index("Asked of v2")
+
+
+@pytest.mark.parametrize("held_out", [False, True])
+def test_a_dismissed_change_is_hidden_once_its_conversation_is_held_out(
+    api, model_server, held_out
+):
+    runs = [*shop.CONVERSATIONS, {"input": "Are you open?", "output": "No.", "rating": "down"}]
+    opened = shop.open_shop(api, model_server, runs=runs)
+    question, wording = shop.CONVERSATIONS[0]["input"], "If asked about sending back, say yes."
+    model_server.script = shop.script(Fix(about=shop.COMMENT, old=None, new=wording))
+    (suggestion,) = shop.improve(api, opened.agent, check=False)["suggestions"]
+    api.do("suggestionDismiss", id=suggestion["id"])
+    case = {"input": question, "contains": "30", "split": "held_out" if held_out else "train"}
+    api.do("datasetImport", id=opened.dataset, file={"name": "c.jsonl", "text": shop.jsonl([case])})
+    model_server.reset()
+    model_server.script = shop.script(Fix(about="Are you open?", old=None, new="We are open."))
+
+    shop.improve(api, opened.agent, check=False)
+
+    assert (wording in read_by_improver(model_server)) is not held_out
