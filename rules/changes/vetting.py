@@ -11,7 +11,7 @@ from rules import proposals, quotes
 from rules.anchoring import Unusable, fit_wording
 from rules.changes.catalogue import Catalogue
 from rules.changes.describing import text_of
-from rules.changes.kinds import Change, SettingChange, SkillChange, TextChange
+from rules.changes.kinds import BindingChange, Change, SettingChange, SkillChange, TextChange
 from rules.changes.policy import EDITABLE, vet_setting, worded
 from rules.errors import Refusal, invalid
 from rules.evidence import AnyProposal, Evidence, RefusalReason, SkillProposal, TextProposal
@@ -133,5 +133,7 @@ def _vet_words(desk: Desk, change: Change, evidence_texts: list[str]) -> list[st
 def _gist(change: Change) -> str:
     if isinstance(change, SkillChange):
         return digest(change.skill.name.casefold())
+    if isinstance(change, BindingChange):
+        return digest(change.place, change.name, change.bind)
     place = change.path if isinstance(change, SettingChange) else ()
     return digest(change.type, place, text_of(change)[1].casefold().split())

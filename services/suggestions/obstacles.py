@@ -5,7 +5,7 @@ from enum import StrEnum
 from models.agents import Agent
 from models.suggestions import Suggestion, SuggestionState
 from rules.changes.applying import NO_LONGER_FITS, toggle
-from rules.changes.kinds import SkillChange, TextChange, changes_model, is_idea
+from rules.changes.kinds import Change, SkillChange, TextChange, changes_model, is_idea
 from rules.errors import ErrorCode, Refusal, conflict, forbidden
 from rules.permissions import Permission
 from services.access.policy import require
@@ -27,13 +27,14 @@ def require_possible(tx: Tx, suggestion: Suggestion, decision: Decision) -> Agen
     _require_state(suggestion, decision)
     if decision in (Decision.ACCEPT, Decision.CREATE_SKILL):
         _require_acceptable(tx, agent, suggestion, decision)
-    elif decision is Decision.UNDO and suggestion.change.applied and not suggestion.fits:
-        message = "What was accepted has been edited since, and undoing would lose that."
-        raise Refusal(ErrorCode.NO_LONGER_FITS, message)
+    elif decision is Decision.UNDO and suggestion.change.applied:
+        _require_undoable(tx, agent, suggestion)
     return agent
 
 
-def obstacles(tx: Tx, asked: list[tuple[str, Decision]]) -> dict[tuple[str, Decision], list[Refusal]]:
+def obstacles(
+    tx: Tx, asked: list[tuple[str, Decision]]
+) -> dict[tuple[str, Decision], list[Refusal]]:
     """Each in a list, since a loader would raise a bare exception."""
     suggestions = suggestions_by_id(tx, [suggestion_id for suggestion_id, _ in asked])
     found = {}
@@ -72,7 +73,20 @@ def _require_acceptable(tx: Tx, agent: Agent, suggestion: Suggestion, decision: 
             raise conflict("Too few answers show this procedure. Read it, and create the skill.")
     elif decision is Decision.CREATE_SKILL:
         raise conflict("This suggestion is not for a skill.")
-    elif not isinstance(change, TextChange):
-        check_bindings(tx, agent, toggle(agent.draft, {"": change}, "")[0])
+    else:
+        _require_bindable(tx, agent, change)
     if changes_model(change):
         require_proof(tx, agent)
+
+
+def _require_undoable(tx: Tx, agent: Agent, suggestion: Suggestion) -> None:
+    if not suggestion.fits:
+        message = "What was accepted has been edited since, and undoing would lose that."
+        raise Refusal(ErrorCode.NO_LONGER_FITS, message)
+    _require_bindable(tx, agent, suggestion.change)
+
+
+def _require_bindable(tx: Tx, agent: Agent, change: Change) -> None:
+    """Refuse what the caller could not write into the draft by hand."""
+    if not isinstance(change, TextChange):
+        check_bindings(tx, agent, toggle(agent.draft, {"": change}, "")[0])

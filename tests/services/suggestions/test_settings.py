@@ -194,3 +194,28 @@ def test_a_model_change_needs_a_clean_check_of_exactly_the_resulting_draft(api, 
     )
     before, after, rough = costs["change"]["costPerRun"].values()
     assert (float(before), rough) == (pytest.approx(2 * float(after), rel=0.01), False)
+
+
+def test_dismissing_one_unbinding_does_not_refuse_another(api, agent):
+    api.do("contextFileCreate", name="prices", body="All is free.")
+    change(api, agent, contextFiles=["tone", "prices"])
+    api.do("suggestionDismiss", id=propose(api, agent, "context_files", False, "tone"))
+    again = {"setting": "context_files", "target": "tone", "value": False, "rationale": "r"}
+
+    other = propose(api, agent, "context_files", False, "prices")
+
+    assert api.node(other, "Suggestion", "state") == {"state": "WAITING"}
+    refusal = api.refusal("suggestionProposeSetting", agent=agent, proposal=again)
+    assert "dismissed before" in refusal["message"]
+
+
+def test_an_undo_that_would_widen_access_says_beforehand_who_may_not(api, agent):
+    member = api.as_role("member")
+    api.do("resourceGrantSet", id=agent, member=member.caller.member_id, level="EDIT")
+    narrowing = propose(api, agent, "mcp_servers.tools", [], "crm")
+    member.do("suggestionAccept", id=narrowing)
+
+    blocked = member.node(narrowing, "Suggestion", "undoBlocked { code }")["undoBlocked"]
+
+    assert blocked == {"code": "FORBIDDEN"}
+    assert member.refusal("suggestionUndo", id=narrowing)["code"] == "FORBIDDEN"
