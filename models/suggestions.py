@@ -155,7 +155,7 @@ class Check(SQLModel, table=True):
     eval_run_id: str = reference("eval_run", primary_key=True)
     agent_id: str = reference("agent", index=True)
     resulting: str
-    """The fingerprint of the draft that it measured."""
+    """The fingerprint of the draft that it measured. Empty once no draft can be that one."""
     model: str
     """The fingerprint of the model that its profile stood for."""
     against_version_id: str | None = reference("agent_version", default=None)

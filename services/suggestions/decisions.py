@@ -4,12 +4,14 @@ from models.agents import Agent
 from models.columns import now
 from models.suggestions import Suggestion, SuggestionState
 from rules.changes.applying import toggle
+from rules.changes.describing import text_of
 from rules.changes.kinds import Change, SkillChange
 from rules.changes.vetting import new_skill, reworded
 from rules.errors import not_found
 from services.access.audit import audit
 from services.access.policy import require
 from services.agents.drafts import write_draft
+from services.suggestions.draft_test import void_checks_of
 from services.suggestions.new_skills import with_real_skill
 from services.suggestions.obstacles import Decision, require_possible
 from services.suggestions.panel import PanelChanged, changes_of, open_suggestions, store_changes
@@ -67,6 +69,8 @@ def _decidable(tx: Tx, suggestion_id: str, decision: Decision) -> tuple[Agent, S
 def _take(tx: Tx, agent: Agent, suggestion: Suggestion, change: Change) -> Suggestion:
     state = SuggestionState.EDITED if change.is_reworded else SuggestionState.ACCEPTED
     if isinstance(change, SkillChange):
+        if text_of(change) != text_of(suggestion.change):
+            void_checks_of(tx, suggestion)
         change = with_real_skill(tx, suggestion, change)
     _toggle(tx, agent, suggestion, change)
     return _record(tx, agent, suggestion, state, state)

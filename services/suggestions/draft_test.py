@@ -8,7 +8,7 @@ from sqlmodel import col, select, update
 
 from models.agents import Agent
 from models.evals import EvalKind, EvalRun, Side
-from models.suggestions import Check
+from models.suggestions import Check, Suggestion
 from rules.permissions import Permission
 from rules.progress import WorkStatus
 from rules.spec import Spec
@@ -79,6 +79,14 @@ def note_check(
         suggestion_ids=list(suggestion_ids),
     )
     return tx.add(check)
+
+
+def void_checks_of(tx: Tx, suggestion: Suggestion) -> None:
+    """A draft only names a skill, so with a reworded one it would pass for what was measured."""
+    later = (Check.agent_id == suggestion.agent_id, EvalRun.created_at >= suggestion.created_at)
+    for check in tx.db.exec(select(Check).join(EvalRun).where(*later)):
+        if suggestion.id in check.suggestion_ids:
+            check.resulting = ""
 
 
 def note_comparison(tx: Tx, change: EvalStatusChanged) -> None:

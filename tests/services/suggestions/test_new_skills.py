@@ -86,3 +86,31 @@ def test_without_the_right_to_create_it_says_why_it_cannot_be_accepted(api, agen
     blocked = operator.node(propose(api, agent), "Suggestion", "acceptBlocked { message }")
 
     assert "right to create" in blocked["acceptBlocked"]["message"]
+
+
+@pytest.mark.parametrize(
+    ("mutation", "arguments", "state"),
+    [("suggestionAccept", {}, "TESTED"), ("suggestionEdit", {"text": "Other steps."}, "UNTESTED")],
+)
+def test_a_check_counts_only_for_the_body_that_it_measured(api, agent, mutation, arguments, state):
+    suggestion = propose(api, agent)
+    api.do("suggestionsCheck", agent=agent, confirmedUsd="100")
+    api.work()
+
+    api.do(mutation, id=suggestion, **arguments)
+
+    assert api.node(agent, "Agent", "draftTest { state }")["draftTest"] == {"state": state}
+
+
+@pytest.mark.parametrize(
+    ("changed", "name"), [({"name": "refund"}, "refund"), ({"description": "Mine."}, "refunds-2")]
+)
+def test_a_skill_that_is_worded_anew_after_an_undo_is_a_new_one(api, agent, changed, name):
+    suggestion = propose(api, agent)
+    api.do("suggestionAccept", id=suggestion)
+    api.do("suggestionUndo", id=suggestion)
+    own = {"name": "refunds", "description": "How to refund.", "body": STEP} | changed
+
+    api.do("suggestionCreateSkill", id=suggestion, **own)
+
+    assert bound(api, agent) == [name]
