@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rules import variables
 from rules.anchoring import Anchor, Unusable, apply_all, fit_wording, locate
-from rules.evidence import RefusalReason, TextProposal
+from rules.evidence import RefusalReason, RefusedIdea, TextProposal
 from rules.personal_details import detail_keys, personal_details, without_personal_details
 from rules.redaction import MARKER, credentials, redact
 from rules.unsupported import unsupported
@@ -50,6 +50,10 @@ def safe_idea(text: str) -> str:
     """A refused idea fit to list and log: short, with no credential or personal detail."""
     safe = without_personal_details(redact(text)).strip()
     return safe if len(safe) <= MAX_IDEA_LENGTH else safe[: MAX_IDEA_LENGTH - 1] + "…"
+
+
+def safe_refusal(refused: RefusedIdea) -> RefusedIdea:
+    return refused.model_copy(update={"idea": safe_idea(refused.idea)})
 
 
 def _require_change(

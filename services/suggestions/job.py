@@ -12,7 +12,7 @@ from models.suggestions import HelperRequest, RequestKind, Stage, Suggestion
 from rules.errors import Refusal
 from rules.evidence import AnyProposal, RefusedIdea
 from rules.progress import WorkStatus
-from rules.proposals import safe_idea
+from rules.proposals import safe_refusal
 from rules.redaction import redact
 from rules.review import ChangedLine, changed_lines
 from services.access.policy import require
@@ -144,10 +144,7 @@ def _store(
 ) -> tuple[Agent, list[Suggestion]]:
     agent = require(tx, Agent, request.agent_id, *IMPROVE)
     stored, refused = store_proposals(tx, agent, request, proposals, sources_of(tx, request.id))
-    request.refused = (
-        *(each.model_copy(update={"idea": safe_idea(each.idea)}) for each in given_up),
-        *refused,
-    )
+    request.refused = (*map(safe_refusal, given_up), *refused)
     request.proposed, request.stored = len(stored) + len(request.refused), len(stored)
     request.answers_shortened = shortened
     forget_calls(tx, request.id)

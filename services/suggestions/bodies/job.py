@@ -9,6 +9,7 @@ from models.suggestions import Quote
 from rules.changes.bodies import NewBody, new_body
 from rules.errors import forbidden
 from rules.progress import WorkStatus
+from rules.proposals import safe_refusal
 from rules.redaction import redact
 from services.spending.caps import Account
 from services.spending.helper_calls import forget_calls, helper_session
@@ -57,7 +58,7 @@ def _still_allowed(tx: Tx, request_id: str) -> BodyRequest:
 def _store(tx: Tx, request_id: str, result: improver.Improvement) -> None:
     request, read = _still_allowed(tx, request_id), sources_of(tx, request_id)
     new, refused = new_body(request.base_body, result.proposals, [item.evidence for item in read])
-    request.refused = (*result.refused, *refused)
+    request.refused = (*map(safe_refusal, result.refused), *refused)
     request.summary = redact(result.summary) if new else NOTHING_APPLIED
     if new:
         request.proposal_id = _propose(tx, request, new, read).id

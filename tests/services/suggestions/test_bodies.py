@@ -116,3 +116,17 @@ def test_from_the_terminal_it_is_checked_on_the_named_agent(redraft, api, model_
 
     assert (result["comparison"]["verdict"], result["affects"]["agents"]) == ("BETTER", ["shop"])
     assert shop.CURRENT in body_of(api, file)
+
+
+def test_a_refused_idea_is_listed_without_a_persons_details(api, model_server):
+    _, file = bind(api, model_server)
+    line = "Write to anna.berg@example.com."
+    api.do("contextFileUpdate", id=file, version=1, body=line)
+    model_server.script = shop.script(Fix(about=shop.COMMENT, old=line, new=line))
+
+    started = api.do("bodyImprove", "request { id }", id=file, model="main", confirmedUsd="5")
+    api.work()
+
+    (refused,) = api.node(started["id"], "BodyRequest", "refused { idea }")["refused"]
+    assert "Write to" in refused["idea"]
+    assert "anna.berg" not in refused["idea"]
