@@ -43,3 +43,14 @@ def test_a_question_shows_its_choices(monkeypatch, capsys):
 
     assert agrees("Start?", yes=False)
     assert capsys.readouterr().err == "Start? [y/N] "
+
+
+def test_suggestions_can_be_checked_on_a_suite(redraft, api, model_server):
+    opened = shop.open_shop(api, model_server)
+    api.do("suiteCreate", dataset=opened.dataset, name="gate")
+    shop.propose(api, opened.agent)
+
+    checked = redraft("suggestion", "check", "shop", "--suite", "gate", "--yes")
+
+    assert "BETTER" in checked.stdout
+    assert "gate would pass" in checked.stderr
