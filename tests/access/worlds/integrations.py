@@ -37,6 +37,9 @@ def _chat(side):
         side.server.script,
         lambda _: Say(tool_calls=[("create_agent", new)]),
     )
-    side.walker.do("architectSay", text=side.for_admins("Draft one."), model="main")
+    text = side.for_admins("Draft one.")
+    chat = side.walker.do("architectSay", "chat { id }", text=text, model="main")["id"]
     side.api.work()
+    messages = side.walker.node(chat, "ArchitectChat", "messages { card { id } }")["messages"]
+    side.example("architectCardDecide", id=messages[-1]["card"]["id"], approve=True)
     side.server.script = earlier
