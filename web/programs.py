@@ -7,8 +7,7 @@ from starlette.requests import Request
 from rules.errors import ErrorCode, Refusal
 from schema.errors import Rejection, shown
 from services.work.store import is_outage
-from web.graphql.http import _admit as admit
-from web.graphql.http import _body as read_body
+from web.graphql.http import admit, read_body
 
 __all__ = ["Failure", "admit", "failure_of", "read_body"]
 

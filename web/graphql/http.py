@@ -34,7 +34,7 @@ async def answer(request: Request) -> Response:
     media = accepted[0] if accepted else JSON
     try:
         if _is_visit(request):
-            return graphiql.page(request, await _admit(request))
+            return graphiql.page(request, await admit(request))
         if not accepted:
             raise bad_request(f"Accept {GRAPHQL_JSON}, {JSON} or {sse.EVENT_STREAM}.", 406)
         return await _answer(request, accepted)
@@ -52,10 +52,10 @@ def _is_visit(request: Request) -> bool:
 
 
 async def _answer(request: Request, accepted: list[str]) -> Response:
-    caller, admitted = await _admit(request), time.monotonic()
+    caller, admitted = await admit(request), time.monotonic()
     operation = await prepare(await _parameters(request))
     if time.monotonic() - admitted > ADMITTED_SECONDS:
-        caller = await _admit(request)
+        caller = await admit(request)
     if request.method != "POST":
         _check_safe(request, caller, operation)
     subscribing = operation.kind is OperationType.SUBSCRIPTION
@@ -76,7 +76,7 @@ def _check_safe(request: Request, caller: Caller, operation: Operation) -> None:
         raise forbidden("With a cookie, subscribe by POST or from a page of this server.")
 
 
-async def _admit(request: Request) -> Caller:
+async def admit(request: Request) -> Caller:
     caller = await authenticate(request)
     if caller is None:
         why = "Sign in, or send a valid API key as `Authorization: Bearer …`."
@@ -91,12 +91,12 @@ async def _parameters(request: Request) -> Parameters:
     media, options = _media_type(request.headers.get("content-type", ""))
     if media != JSON or options.get("charset", "utf-8") not in ("utf-8", "utf8"):
         raise bad_request(f"Send `Content-Type: {JSON}`, in UTF-8.", 415)
-    body = await _body(request)
+    body = await read_body(request)
     large = len(body) > _READ_IN_THREAD
     return from_json(await asyncio.to_thread(read_json, body) if large else read_json(body))
 
 
-async def _body(request: Request) -> bytearray:
+async def read_body(request: Request) -> bytearray:
     announced = int(request.headers.get("content-length", 0))
     body = bytearray()
     _check_size(announced)
