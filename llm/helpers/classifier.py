@@ -17,6 +17,7 @@ from llm.helpers.small_steps import (
     TEXT,
     at_most,
     likely,
+    longest_options,
     number_or_none,
     numbered,
     one_line,
@@ -129,7 +130,7 @@ async def classify(ask: Ask, brief: Brief, run: Evidence, passages: Sequence[str
 
 def workload(brief: Brief, runs: Sequence[Evidence]) -> Workload:
     """For about every other answer, passages are likely read too."""
-    longest = ["x" * part_of(brief.context_tokens, _PARTS)] * MOST_OPTIONS
+    longest = longest_options(part_of(brief.context_tokens, _PARTS))
     usual = [text[:800] for text in longest[:2]]
     causes = [_cause_request(brief, run) for run in runs]
     return Workload(

@@ -15,6 +15,7 @@ from llm.helpers.small_steps import (
     TEXT,
     at_most,
     likely,
+    longest_options,
     number_or_none,
     numbered,
     one_line,
@@ -105,7 +106,7 @@ def assemble(title: str, sections: Sequence[Section]) -> str:
 
 
 def workload(context_tokens: int, runs: Sequence[Evidence]) -> Workload:
-    longest = ["x" * part_of(context_tokens, _PARTS)] * MOST_OPTIONS
+    longest = longest_options(part_of(context_tokens, _PARTS))
     usual = [text[:800] for text in longest[:2]]
     return Workload(
         tuple(likely(_request(context_tokens, r.question, _sources(r, usual)[1])) for r in runs),

@@ -53,6 +53,11 @@ def numbered(texts: Sequence[str], size: int) -> str:
     return "\n".join(f"[{n}] {fitted(text, size)}" for n, text in enumerate(texts, 1))
 
 
+def longest_options(size: int) -> list[str]:
+    """For estimates: with its quotation marks, each takes all of `size`."""
+    return ["x" * (size - 2)] * MOST_OPTIONS
+
+
 def number_or_none(options: int) -> dict[str, Any]:
     """The schema of a choice among numbered texts, where 0 chooses none."""
     return {"type": "integer", "minimum": 0, "maximum": options}

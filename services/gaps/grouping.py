@@ -21,6 +21,7 @@ from services.work.store import Store
 from services.work.transaction import Tx
 
 SEARCHES_AT_A_TIME = 100
+MOST_BATCHES = 5
 TOPICS_COMPARED = 1000
 """An agent's newest."""
 MAX_SUBJECT = 120
@@ -48,9 +49,14 @@ class _Anchor:
 
 def lack_in(run: Run, kind: GapKind, subject: str, by_meaning: bool) -> Lack:
     name = one_line(without_personal_details(redact(subject)), MAX_SUBJECT)
-    question = redact(run.input)[:MAX_QUESTION]
+    question = redact(run.input)
     return Lack(
-        run.id, kind, run.created_at, question, Subject(name, input_key(run.input)), by_meaning
+        run.id,
+        kind,
+        run.created_at,
+        question[:MAX_QUESTION],
+        Subject(name, input_key(question)),
+        by_meaning,
     )
 
 
@@ -88,13 +94,15 @@ def place(tx: Tx, agent_id: str, lacks: Sequence[Lack]) -> dict[str, str]:
     return known
 
 
-async def group_searches(store: Store) -> bool:
-    """Take up some of the searches that found nothing. False if there were none."""
-    waiting = await store.read(None, _ungrouped)
-    for (organisation_id, agent_id), lacks in waiting.items():
-        placed = await with_vectors(list(lacks.values()))
-        await store.write(organisation_id, _store, agent_id, list(lacks), placed)
-    return bool(waiting)
+async def group_searches(store: Store) -> None:
+    """Take up the searches that found nothing. A long backlog takes several calls."""
+    for _ in range(MOST_BATCHES):
+        waiting = await store.read(None, _ungrouped)
+        if not waiting:
+            return
+        for (organisation_id, agent_id), lacks in waiting.items():
+            placed = await with_vectors(list(lacks.values()))
+            await store.write(organisation_id, _store, agent_id, list(lacks), placed)
 
 
 def _ungrouped(tx: Tx) -> dict[tuple[str, str], dict[str, Lack]]:

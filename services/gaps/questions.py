@@ -21,18 +21,18 @@ GAPS_CONSIDERED = 500
 
 
 def questions_for(tx: Tx, topic: Topic) -> tuple[str, list[Item]]:
-    """A title, and distinct questions with their comments. Commented ones come first."""
+    """A title, and distinct questions with their comments. Commented ones are preferred."""
     query = select(Gap, Run).join(Run).where(Gap.topic_id == topic.id)
     recent = tx.db.exec(query.order_by(col(Gap.id).desc()).limit(GAPS_CONSIDERED)).all()
     barred = _held_out(tx, topic.agent_id, [gap for gap, _ in recent])
     usable = [(gap, run) for gap, run in recent if barred.isdisjoint((gap.question_key, run.id))]
     ratings = ratings_by_run(tx, [run.id for _, run in usable])
     comments = {key: [r.comment for r in given if r.comment] for key, given in ratings.items()}
-    distinct: dict[str, Item] = {}
+    distinct: dict[str, tuple[Gap, Run]] = {}
     for gap, run in sorted(usable, key=lambda pair: not comments[pair[1].id]):
-        if len(distinct) < MOST_QUESTIONS and gap.question_key not in distinct:
-            distinct[gap.question_key] = _item(run, comments[run.id])
-    return usable[-1][0].subject if usable else "", list(distinct.values())
+        distinct.setdefault(gap.question_key, (gap, run))
+    read = sorted(list(distinct.values())[:MOST_QUESTIONS], key=lambda pair: pair[0].id)
+    return read[0][0].subject if read else "", [_item(run, comments[run.id]) for _, run in read]
 
 
 def _item(run: Run, comments: list[str]) -> Item:

@@ -4,15 +4,9 @@ from services.gaps import drafts, grouping, writing
 from services.knowledge.changes import MaterialDeleting
 from services.work.areas import Wiring
 from services.work.execution import JobKind
-from services.work.store import Store
-
-
-async def _group_searches(store: Store) -> None:
-    await grouping.group_searches(store)
-
 
 WIRING = Wiring(
     hooks={MaterialDeleting: [drafts.drop_with_base]},
     jobs={drafts.JOB: JobKind(writing.write_draft, writing.set_status)},
-    upkeep=[_group_searches],
+    upkeep=[grouping.group_searches],
 )

@@ -5,6 +5,7 @@ from dataclasses import replace
 from sqlmodel import col, select
 
 from models.agents import Agent
+from models.datasets import Dataset
 from models.evals import EvalRun, Side, Try
 from models.gaps import CheckLevel, KnowledgeCheck
 from models.runs import Run
@@ -15,6 +16,7 @@ from rules.pairs import Pair
 from rules.progress import WorkStatus
 from rules.scores import TryStatus
 from rules.verdict import compare
+from services.datasets.queries import keep_working_share
 from services.evals import summary
 from services.evals.lifecycle import EvalStatusChanged
 from services.gaps.drafts import KnowledgeDraftChanged
@@ -85,7 +87,8 @@ def _measure(tx: Tx, check: KnowledgeCheck, run: EvalRun) -> None:
         missed = {row.position for row in _tries(tx, run) if check.name not in row.documents}
         unproven = {n: _undecided(pairs[n]) for n in missed if _looks_fixed(pairs[n])}
         if unproven:
-            check.comparison = compare((pairs | unproven).values())
+            share = keep_working_share(tx, tx.db.get_one(Dataset, run.dataset_id))
+            check.comparison = compare((pairs | unproven).values(), keep_working_share=share)
             check.fixes_without_draft = len(unproven)
 
 
