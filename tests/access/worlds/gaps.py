@@ -1,5 +1,10 @@
 """A session that found a missing topic, with a draft that was checked and a covered answer."""
 
+from sqlmodel import select
+
+from models.gaps import GapKind
+from models.runs import Run
+from services.gaps.grouping import lack_in, place
 from tests import shop, wizard
 from tests.gift_shop import FACT, WRAPPING_CASES, GiftShop, agent_reply, unknown
 from tests.scripted.gaps import gap_replies
@@ -23,6 +28,14 @@ def seed(side):
     side.example("knowledgeDraftAdd", id=draft, revision=2)
     side.example("ImprovementSession.draftCheckPreview", draft=draft, level="CONTEXT")
     side.server.script = earlier
+    _topic_of_the_first_agent(side)
+
+
+def _topic_of_the_first_agent(side):
+    """The walk lists the topics of that agent only, which has no knowledge base to search."""
+    with side.api.store.writing(side.api.caller) as tx:
+        run = tx.db.exec(select(Run).where(Run.agent_id == side.agent).order_by(Run.id)).first()
+        place(tx, side.agent, [lack_in(run, GapKind.SEARCH, side.talk("fees"), by_meaning=False)])
 
 
 def _shop(side):
