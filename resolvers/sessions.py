@@ -84,7 +84,10 @@ class Mutations:
     ) -> SessionPayload:
         return _payload(await info.context.write(selection.reword_change, id, change, text))
 
-    @mutation("Let a measured attempt's changes wait, whatever its verdict.")
+    @mutation(
+        "Let a measured attempt's changes wait, whatever its verdict. "
+        "From a halt within a later attempt, this gives that one up."
+    )
     async def session_attempt_select(self, info: Info, id: ID, attempt: int) -> SessionPayload:
         return _payload(await info.context.write(verdicts.select_attempt, id, attempt))
 

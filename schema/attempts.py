@@ -53,7 +53,7 @@ class Attempt(View[rows.Attempt]):
     number: int = field("From 1.")
     note: str = field("What a person told the improver.")
     verdict: Verdict | None = field("The verdict of its test.")
-    ended: bool = field("Whether it has a result, which may be that it found nothing to change.")
+    ended: bool = field("Whether it is over: tested, given up, or with nothing to change.")
 
     @resolved("How many questions its test asks.", name="heldOut")
     def held_out_count(self) -> int:

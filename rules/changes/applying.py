@@ -48,8 +48,8 @@ def toggle(spec: Spec, changes: Changes, key: str) -> tuple[Spec, dict[str, Chan
     else:
         moved = {**changes, key: _with_order(spec, change, changes.values())}
         spec = _toggled(spec, change)
-    as_proposed = {"own": None} if change.applied and change.is_reworded else {}
-    return spec, moved | {key: moved[key].but(applied=not change.applied, **as_proposed)}
+    worded = moved[key].as_undecided() if change.applied else moved[key]
+    return spec, moved | {key: worded.but(applied=not change.applied)}
 
 
 def follow(old: Spec, new: Spec, changes: Changes) -> dict[str, Change]:

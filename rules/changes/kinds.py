@@ -34,6 +34,13 @@ class BaseChange(Value):
     def is_reworded(self) -> bool:
         return getattr(self, "own", None) is not None
 
+    def keeping_own(self) -> Self:
+        """With its present wording as the one that an undo returns to."""
+        return self.but(kept=getattr(self, "own", None))
+
+    def as_undecided(self) -> Self:
+        return self.but(own=getattr(self, "kept", None)) if self.is_reworded else self
+
     def but(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)
 
@@ -45,6 +52,8 @@ class TextChange(BaseChange):
     anchor: Anchor
     """Where the passage stands in the draft or, once applied, the text that replaced it."""
     own: str | None = None
+    kept: str | None = None
+    """A person's wording from before any decision, such as the one that a session tested."""
 
     @property
     def wording(self) -> str:
@@ -66,6 +75,7 @@ class SettingChange(BaseChange):
     before: Worded
     after: Worded
     own: Worded | None = None
+    kept: Worded | None = None
 
     @property
     def wording(self) -> Worded:
@@ -91,6 +101,7 @@ class SkillChange(BaseChange):
     answers: int
     """In how many different answers the procedure was found."""
     own: NamedText | None = None
+    kept: NamedText | None = None
 
     @property
     def wording(self) -> NamedText:

@@ -28,7 +28,7 @@ Tries = Mapping[str, tuple[tuple[TryStatus, ...], tuple[TryStatus, ...]]]
 
 @dataclass(frozen=True, slots=True)
 class Result:
-    """An attempt that has ended. Without a verdict, it found nothing to change."""
+    """An attempt that has ended. Without a verdict, it found no change or was given up."""
 
     number: int
     verdict: Verdict | None = None
@@ -47,7 +47,7 @@ class Result:
     @property
     def text(self) -> str:
         if self.verdict is None:
-            return f"Attempt {self.number} found nothing to change."
+            return f"Attempt {self.number} tested no change."
         counts = f"{self.fixes} fixed and {self.regressions} broken of {self.held_out} questions"
         return f"Attempt {self.number}: {self.verdict.lower().replace('_', ' ')}, with {counts}."
 

@@ -39,6 +39,7 @@ class Move(StrEnum):
     CONTINUE = "continue"
     RETRY = "retry"
     SELECT = "select"
+    GO_BACK = "go back"
     ACCEPT = "accept"
     PUBLISH = "publish"
     DISCARD = "discard"
@@ -87,6 +88,7 @@ MAX_ATTEMPTS = 3
 START = State(_S.QUEUED, _P.UNDERSTAND)
 
 _ANY = (*PAID_STEPS, _P.RESULT)
+_MIDWAY = (_S.WAITING, _S.STOPPED, _S.FAILED)
 _AT_RESULT = (_S.READY, _S.STOPPED), (_P.RESULT,)
 
 TABLE = (
@@ -101,6 +103,7 @@ TABLE = (
     Row(*_AT_RESULT, Move.CONTINUE, _S.QUEUED, _P.CHANGES),
     Row((_S.FAILED, _S.STOPPED), PAID_STEPS, Move.RETRY, _S.QUEUED),
     Row(*_AT_RESULT, Move.SELECT, _S.READY),
+    Row(_MIDWAY, (_P.CHANGES, _P.TEST), Move.GO_BACK, _S.READY, _P.RESULT),
     Row(*_AT_RESULT, Move.STOP, _S.STOPPED),
     Row((_S.READY,), (_P.RESULT,), Move.ACCEPT, _S.ACCEPTED, _P.ACCEPT),
     Row((_S.READY,), (_P.RESULT,), Move.PUBLISH, _S.PUBLISHED, _P.ACCEPT),

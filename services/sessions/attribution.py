@@ -6,6 +6,7 @@ from sqlmodel import col, select
 
 from models.evals import EvalRun
 from models.sessions import Attempt, Expense, ImprovementSession, SessionCharge
+from rules.comparison import Verdict
 from rules.errors import conflict
 from rules.money import Price
 from rules.progress import WorkStatus
@@ -32,44 +33,59 @@ class Attribution:
 
 
 def plan_attribution(tx: Tx, session_id: str, number: int) -> Attribution:
+    """For the changes that have no verdict of their own yet."""
     session, _ = steered(tx, session_id)
     require_move(session, Move.SELECT)
     pins.require_unmoved(tx, session)
     attempt = attempt_of(tx, session, number)
     if attempt.verdict is None or len(attempt.selected) < 2:
         raise conflict("Only an attempt that tested two or more changes can be taken apart.")
-    if attempt.attribution:
+    require_no_side_work(tx, session)
+    plans = {
+        key: plan_test(tx, session, attempt, {key: each.change})
+        for key, each in zip(attempt.selected, attempt.tested, strict=True)
+        if not _has_verdict(_run_of(tx, attempt, key))
+    }
+    if not plans:
         raise conflict("This attempt's changes have been tested one by one already.")
-    tested = zip(attempt.selected, attempt.tested, strict=True)
-    return Attribution(
-        session,
-        attempt,
-        {key: plan_test(tx, session, attempt, {key: each.change}) for key, each in tested},
-    )
+    return Attribution(session, attempt, plans)
 
 
 def start_attribution(
     tx: Tx, session_id: str, number: int, confirmed: int, budget: int | None = None
 ) -> ImprovementSession:
+    """After a failure it goes on, and buys no stored answer again."""
     planned = plan_attribution(tx, session_id, number)
-    session, budget_id = planned.session, budget_of(planned.attempt)
-    require_no_side_work(tx, session)
+    session, attempt = planned.session, planned.attempt
     session.budget = session.budget if budget is None else budget
-    money.charge(
-        tx,
-        session,
-        Expense.ATTRIBUTION,
-        budget_id,
-        money.allow(tx, session, planned.price, confirmed),
-        number,
-    )
+    limit = money.allow(tx, session, planned.price, confirmed)
+    money.charge(tx, session, Expense.ATTRIBUTION, budget_of(attempt), limit, number)
     caps.require_room(tx, next(iter(planned.plans.values())).plan.account, planned.price.likely)
-    planned.attempt.attribution = {
-        key: lifecycle.start(tx, each.plan, budget_id).id for key, each in planned.plans.items()
+    attempt.attribution = attempt.attribution | {
+        key: _measure(tx, attempt, key, each).id for key, each in planned.plans.items()
     }
     take_on(tx, session)
     touch(tx, session, "attributing")
     return session
+
+
+def is_complete(tx: Tx, attempt: Attempt) -> bool:
+    return all(_has_verdict(_run_of(tx, attempt, key)) for key in attempt.selected)
+
+
+def _measure(tx: Tx, attempt: Attempt, key: str, planned: CheckPlan) -> EvalRun:
+    earlier = _run_of(tx, attempt, key)
+    if earlier and earlier.status.resumable:
+        return lifecycle.resume(tx, earlier.id)
+    return lifecycle.start(tx, planned.plan, budget_of(attempt))
+
+
+def _run_of(tx: Tx, attempt: Attempt, key: str) -> EvalRun | None:
+    return tx.db.get(EvalRun, attempt.attribution.get(key, ""))
+
+
+def _has_verdict(run: EvalRun | None) -> bool:
+    return bool(run and run.comparison and run.comparison.verdict is not Verdict.INCONCLUSIVE)
 
 
 def budget_of(attempt: Attempt) -> str:

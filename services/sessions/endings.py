@@ -9,6 +9,8 @@ from models.columns import now
 from models.sessions import ImprovementSession
 from models.suggestions import HelperRequest, Suggestion, SuggestionState
 from rules.changes.applying import resulting_spec
+from rules.changes.describing import text_of
+from rules.changes.kinds import SkillChange
 from rules.errors import conflict, forbidden
 from rules.permissions import Permission, Role
 from rules.releases import SuiteSettings
@@ -96,7 +98,7 @@ def cancel_session(tx: Tx, session_id: str) -> ImprovementSession:
 
 def stop_work(tx: Tx, moved: SessionMoved) -> None:
     session = moved.session
-    if session.finished_at:
+    if session.finished_at or moved.move is Move.GO_BACK:
         unfinished = select(HelperRequest).where(HelperRequest.parent_id == session.id)
         for request in tx.db.exec(unfinished).all():
             requests.abandon(tx, request)
@@ -195,13 +197,21 @@ def _require_as_tested(
     tx: Tx, session: ImprovementSession, agent: Agent, waiting: list[Suggestion]
 ) -> None:
     fitting = all(each.fits for each in waiting)
-    if not fitting or resulting_spec(agent.draft, (each.change for each in waiting)) != tested_spec(
-        tx, session
-    ):
+    resulting = resulting_spec(agent.draft, (each.change for each in waiting)) if fitting else None
+    if resulting != tested_spec(tx, session) or _has_reworded_skill(tx, session):
         raise conflict(
             "The draft would not be what was tested: it, or one of the changes, was edited or "
             "dismissed since. Decide on the suggestions one by one, or test again."
         )
+
+
+def _has_reworded_skill(tx: Tx, session: ImprovementSession) -> bool:
+    """The draft only names a skill, so it does not show this."""
+    attempt = attempt_of(tx, session, session.selected_attempt)
+    return any(
+        isinstance(tested.change, SkillChange) and text_of(tested.change) != text_of(each.change)
+        for each, tested in zip(selected_in(tx, attempt), attempt.tested, strict=True)
+    )
 
 
 def _decide(tx: Tx, session: ImprovementSession, how: Move) -> None:

@@ -38,14 +38,10 @@ def allow(tx: Tx, session: ImprovementSession, price: Price, confirmed: int) -> 
 def charge(
     tx: Tx, session: ImprovementSession, expense: Expense, budget_id: str, limit: int, attempt: int
 ) -> None:
-    caps.set_limit(tx, budget_id, limit)
-    confirmed_by = tx.caller.member_id
-    tx.add(
-        SessionCharge(
-            budget_id=budget_id,
-            session_id=session.id,
-            attempt=attempt,
-            expense=expense,
-            confirmed_by=confirmed_by,
-        )
+    """Work that goes on under the same `budget_id` may spend `limit` beyond what it has."""
+    caps.allow_more(tx, budget_id, limit)
+    entry = tx.db.get(SessionCharge, budget_id) or SessionCharge(
+        budget_id=budget_id, session_id=session.id, attempt=attempt, expense=expense
     )
+    entry.confirmed_by = tx.caller.member_id
+    tx.add(entry)

@@ -9,8 +9,9 @@ from services.access.acting import acting_for
 from services.evals.lifecycle import EvalStatusChanged
 from services.notifications.sending import notify
 from services.sessions import steps
-from services.sessions.attribution import is_running, unfinished_runs
+from services.sessions.attribution import is_complete, is_running, unfinished_runs
 from services.sessions.moves import SessionMoved, touch
+from services.sessions.queries import attempt_of
 from services.work.transaction import Tx
 
 _HALTS = {
@@ -24,7 +25,7 @@ def tell_of_move(tx: Tx, moved: SessionMoved) -> None:
     """Nobody is told what they have just done themselves."""
     session = moved.session
     by_the_actor = session.decided_by == session.acting_member_id
-    if session.status in WORKING or moved.move is Move.SELECT or by_the_actor:
+    if session.status in WORKING or moved.move in (Move.SELECT, Move.GO_BACK) or by_the_actor:
         return
     reason = f" ({session.reason.replace('_', ' ')})" if session.reason else ""
     news = _HALTS.get((session.status, session.step), f"The session is {session.status}{reason}.")
@@ -48,14 +49,15 @@ def tell_of_attribution(tx: Tx, change: EvalStatusChanged) -> None:
     session = tx.db.get_one(ImprovementSession, charge.session_id)
     if not session.finished_at and not any(map(is_running, unfinished_runs(tx, session))):
         touch(tx, session, "attributed")
-        news = "Its changes were tested one by one."
+        complete = is_complete(tx, attempt_of(tx, session, charge.attempt))
+        news = f"{'Its' if complete else 'Not all of its'} changes were tested one by one."
         _tell(
             tx,
             session,
             charge.confirmed_by,
             NotificationKind.ATTRIBUTION_ENDED,
             news,
-            charge.budget_id,
+            str(session.active_at),
         )
 
 

@@ -35,9 +35,10 @@ def reword_change(
     if suggestion is None:
         raise not_found("The change")
     if wording is not None:
-        suggestion.stored = StoredChange(change=reworded(session.base, suggestion.change, wording))
+        change = reworded(session.base, suggestion.change, wording)
+        suggestion.stored = StoredChange(change=change.keeping_own())
     elif suggestion.change.is_reworded:
-        suggestion.stored = StoredChange(change=suggestion.change.but(own=None))
+        suggestion.stored = StoredChange(change=suggestion.change.but(own=None, kept=None))
     touch(tx, session, "reworded")
     return session
 

@@ -5,16 +5,17 @@ from sqlmodel import select
 from models.agents import Agent
 from models.evals import EvalRun
 from models.sessions import Attempt, ImprovementSession
-from models.suggestions import SuggestionState
+from models.suggestions import Suggestion, SuggestionState
+from rules.changes.kinds import is_idea
 from rules.comparison import Verdict
 from rules.errors import conflict
-from rules.sessions.transitions import Move, Reason, Status, Step
+from rules.sessions.transitions import Move, Reason, Status, Step, can
 from services.access.audit import audit
 from services.evals.summary import EvalRescored
 from services.sessions import pins
 from services.sessions.attempts import result_of
-from services.sessions.moves import move, require_move, touch
-from services.sessions.queries import attempt_of, selected_in, steered
+from services.sessions.moves import SessionMoved, move, require_move, touch
+from services.sessions.queries import attempt_of, attempts_of, changes_in, selected_in, steered
 from services.suggestions import panel
 from services.suggestions.queries import suggestions_by_id
 from services.work.transaction import Tx
@@ -37,16 +38,18 @@ def conclude(tx: Tx, session: ImprovementSession, attempt: Attempt) -> None:
 
 
 def select_attempt(tx: Tx, session_id: str, number: int) -> ImprovementSession:
-    """Let a measured attempt's changes wait, whatever its verdict."""
+    """Let a measured attempt's changes wait, whatever its verdict. One under way is given up."""
     session, _ = steered(tx, session_id)
-    require_move(session, Move.SELECT)
+    how = Move.GO_BACK if can(session.state, Move.GO_BACK) else Move.SELECT
+    require_move(session, how)
     attempt = attempt_of(tx, session, number)
     pins.require_unmoved(tx, session)
-    if not result_of(tx, attempt).selectable:
+    if not (attempt.ended and result_of(tx, attempt).selectable):
         raise conflict(f"Attempt {number} has no valid measurement.")
     attempt.verdict = verdict_of(tx, session, attempt)
     audit(tx, "session.attempt_selected", session.id, f"attempt {number}")
-    _let_wait(tx, session, attempt, Move.SELECT)
+    attempt_of(tx, session).ended = True
+    _let_wait(tx, session, attempt, how)
     return session
 
 
@@ -69,6 +72,12 @@ def withdraw(tx: Tx, session: ImprovementSession) -> None:
             tx, [c for c in changes if c.state is SuggestionState.WAITING], SuggestionState.PROPOSED
         )
         session.selected_attempt = None
+
+
+def offer_ideas(tx: Tx, moved: SessionMoved) -> None:
+    """An idea for a skill is in no test, so it waits for a person whatever the result."""
+    if moved.session.step is Step.RESULT:
+        panel.admit(tx, _ideas(tx, moved.session, SuggestionState.PROPOSED))
 
 
 def follow_grades(tx: Tx, rescored: EvalRescored) -> None:
@@ -103,4 +112,10 @@ def _let_wait(tx: Tx, session: ImprovementSession, attempt: Attempt, how: Move) 
         suggestion.decided_by = suggestion.decided_at = None
     session.selected_attempt = attempt.number
     move(tx, session, how)
-    panel.replace_waiting(tx, tx.db.get_one(Agent, session.agent_id), changes)
+    ideas = _ideas(tx, session, SuggestionState.WAITING)
+    panel.replace_waiting(tx, tx.db.get_one(Agent, session.agent_id), [*changes, *ideas])
+
+
+def _ideas(tx: Tx, session: ImprovementSession, state: SuggestionState) -> list[Suggestion]:
+    written = (each for attempt in attempts_of(tx, session) for each in changes_in(tx, attempt))
+    return [each for each in written if is_idea(each.change) and each.state is state]

@@ -35,7 +35,12 @@ WIRING = Wiring(
         DraftChanged: [endings.follow_draft],
         DatasetChanged: [endings.follow_dataset],
         Published: [endings.follow_publishing],
-        SessionMoved: [endings.stop_work, understand.stop_sorting, notices.tell_of_move],
+        SessionMoved: [
+            endings.stop_work,
+            understand.stop_sorting,
+            verdicts.offer_ideas,
+            notices.tell_of_move,
+        ],
     },
     jobs={understand.JOB: JobKind(sorting.sort_answers, sorting.halt)},
     upkeep=[endings.look_after],
