@@ -1,5 +1,6 @@
 import { Link, useParams } from "react-router";
 import { graphql, useLive } from "@/api";
+import { SUITE_TONES } from "@/features/suites/SuitesTable";
 import type { EvalRunPageFragment as Run } from "@/gql/graphql";
 import { to } from "@/lib/addresses";
 import { count, duration, money, plural } from "@/lib/format";
@@ -85,8 +86,6 @@ function Shown({ run }: { run: Run }) {
     </Page>
   );
 }
-
-const SUITE_TONES = { PASSES: "good", FAILS: "bad", INCONCLUSIVE: "warn" } as const;
 
 function About({ run }: { run: Run }) {
   return (

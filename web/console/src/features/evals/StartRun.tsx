@@ -2,10 +2,14 @@ import { Play } from "lucide-react";
 import { useState } from "react";
 import { useNavigate } from "react-router";
 import { graphql, useAction, useLive } from "@/api";
-import type { EvalStartEstimateQuery } from "@/gql/graphql";
+import type { EvalScopeFragment } from "@/gql/graphql";
 import { to } from "@/lib/addresses";
 import { count, points } from "@/lib/format";
 import { Button, Checkbox, Dialog, Facts, Loaded, Notice, PricedAction, Select } from "@/ui";
+
+graphql(`
+  fragment EvalScope on EvalEstimate { likelyUsd atMostUsd priced cases leftOut sides reused smallestGain }
+`);
 
 const Choices = graphql(`
   query EvalStartChoices($dataset: String!) {
@@ -21,7 +25,7 @@ const Estimate = graphql(`
   query EvalStartEstimate($dataset: String!, $compare: Boolean!, $version: Int, $models: [String!], $stability: Boolean!, $fresh: Boolean!) {
     dataset(name: $dataset) {
       evalEstimate(compare: $compare, version: $version, models: $models, stability: $stability, fresh: $fresh) {
-        likelyUsd atMostUsd priced cases sides reused smallestGain
+        ...EvalScope
       }
     }
   }
@@ -157,7 +161,7 @@ function Wish({ id, dataset, versions, others }: WishProps) {
       )}
       <hr />
       {live.data?.dataset?.evalEstimate && !unchosen && (
-        <Scope estimate={live.data.dataset.evalEstimate} />
+        <EstimateFacts estimate={live.data.dataset.evalEstimate} />
       )}
       {live.error && !unchosen && <Notice tone="warn">{live.error.message}</Notice>}
       <PricedAction
@@ -173,13 +177,12 @@ function Wish({ id, dataset, versions, others }: WishProps) {
   );
 }
 
-type Scoped = NonNullable<NonNullable<EvalStartEstimateQuery["dataset"]>["evalEstimate"]>;
-
-function Scope({ estimate }: { estimate: Scoped }) {
+export function EstimateFacts({ estimate }: { estimate: EvalScopeFragment }) {
   return (
     <Facts
       items={{
         Cases: count(estimate.cases),
+        "Left out": estimate.leftOut > 0 && count(estimate.leftOut),
         Sides: estimate.sides.join(", "),
         "Answers reused": estimate.reused > 0 && count(estimate.reused),
         "Smallest provable gain": estimate.smallestGain != null && points(estimate.smallestGain),
