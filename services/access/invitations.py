@@ -85,6 +85,7 @@ async def accept_invitation(store: Store, token: str, given: Newcomer, client: s
         admit(tx, person, member.id)
         signed_in = start_sign_in(tx, tx.add(member))
         audit(tx, "invitation.accepted", invitation.id, member.role)
+        tx.emit(tx.organisation_id, "member.joined", member.id)
         return signed_in
 
     return await store.write(invitation.organisation_id, join)

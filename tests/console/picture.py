@@ -1,5 +1,7 @@
 """Retakes the README's screenshot: `python -m tests.console.picture`."""
 
+from playwright.sync_api import expect
+
 from tests.console.browsing import chromium, open_page, settle
 from tests.console.seeded import seeded_server
 from tests.support import ROOT
@@ -10,11 +12,11 @@ MAX_BYTES = 200_000
 
 def main():
     problems = []
-    with seeded_server(only=("bicycles", "halts", "proposals", "refunds", "team")) as (url, world):
+    with seeded_server(only=("bicycles", "halts", "proposals", "refunds", "team")) as (url, _):
         with chromium() as browser:
             page = open_page(browser, url, problems, viewport={"width": 1360, "height": 900})
             page.goto("/")
-            page.get_by_text("rated down").last.wait_for()
+            expect(page.get_by_text("runs ·")).to_have_count(4)
             settle(page)
             picture = page.screenshot()
     assert not problems and len(picture) < MAX_BYTES, (problems, len(picture))

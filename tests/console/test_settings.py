@@ -5,6 +5,7 @@ from tests.console.browsing import NARROW, aside, violations
 from tests.console.seeds import team
 from tests.console.seeds.bicycles import add_shop
 from tests.console.world import PASSWORD
+from tests.scripted.server import Raw
 from tests.servers import Remote
 
 pytestmark = pytest.mark.browser
@@ -102,3 +103,23 @@ def test_a_cap_is_set_and_the_audit_log_shows_it(world, visit):
 
     expect(page.get_by_role("row", name="Ann Okafor")).to_have_count(1)
     assert float(aside(world.api.query, "{ budget { limitUsd } }")["budget"]["limitUsd"]) == 12.5
+
+
+def test_a_webhook_s_deliveries_appear_live_and_can_be_sent_again(world, visit):
+    page = visit("/settings/webhooks")
+    press(page, "Add webhook")
+    page.get_by_label("Name").fill("ci")
+    page.get_by_label("Address").fill(f"{world.server.url}/hooks")
+    page.get_by_label("Events").fill("agent.published")
+    world.server.script = lambda body: Raw({})
+    press(page, "Add")
+    expect(page.get_by_role("dialog").locator("pre")).to_contain_text("whsec_")
+    press(page, "Done")
+    press(page, "ci")
+    expect(page.get_by_text("Nothing was sent yet")).to_be_visible()
+
+    aside(add_shop, world, "support")
+    press(page, "Send again")
+
+    expect(page.get_by_text("Delivered", exact=True)).to_have_count(2)
+    assert violations(page) == []

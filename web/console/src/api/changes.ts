@@ -40,7 +40,9 @@ export function followChanges(after: string) {
       next: ({ data }) => {
         if (!data) return;
         variables.after = data.organisationChanged.cursor;
-        for (const listener of listeners) listener(data.organisationChanged);
+        // A change of rights can alter any view, whatever else that view is about.
+        if (data.organisationChanged.kind === "access.changed") void reloadViews();
+        else for (const listener of listeners) listener(data.organisationChanged);
       },
       error: restartSoon,
       complete: restartSoon,

@@ -19,6 +19,8 @@ type Options<Data> = {
 
 const MIN_REST_MS = 400;
 const REST_PER_LOAD = 3;
+const RETRY_MS = 5000;
+const PASSING = ["UNREACHABLE", "UNAVAILABLE", "RATE_LIMITED"];
 
 /** A query that is loaded again after each change in the organisation, and after each mutation. */
 export function useLive<Data, Variables>(
@@ -40,8 +42,12 @@ export function useLive<Data, Variables>(
     if (pause) return;
     const loader = coalesced(
       () => query(document, JSON.parse(key)),
-      (answer) =>
-        setState((last) => ({ ...keepingData(answer, last.key === key ? last : {}), key })),
+      (answer) => {
+        // A passing failure leaves the last data on the page, and is tried again.
+        const passing = PASSING.includes(answer.error?.code ?? "");
+        if (passing) setTimeout(loader.soon, RETRY_MS);
+        setState((last) => (passing && last.key === key && last.data ? last : { ...answer, key }));
+      },
     );
     reload.current = loader.now;
     void loader.now();
@@ -61,12 +67,6 @@ export function useLive<Data, Variables>(
     loading,
     reload: () => reload.current(),
   };
-}
-
-/** A passing failure leaves the last data on the page. */
-function keepingData<Data>(answer: Answer<Data>, last: Answer<Data>): Answer<Data> {
-  const passing = ["UNREACHABLE", "UNAVAILABLE", "RATE_LIMITED"].includes(answer.error?.code ?? "");
-  return passing && last.data ? { data: last.data } : answer;
 }
 
 /**

@@ -29,9 +29,7 @@ function WithViewer() {
   const live = useLive(
     Viewer,
     {},
-    {
-      when: ({ topic }, { viewer }) => [viewer.member.id, viewer.organisation.id].includes(topic),
-    },
+    { when: ({ topic }, { viewer }) => topic === viewer.organisation.id },
   );
   const cursor = live.data?.cursor;
   useEffect(() => {

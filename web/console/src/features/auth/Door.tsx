@@ -45,7 +45,7 @@ export function NewPassword({ label = "Password", hint = "At least 12 characters
   );
 }
 
-export const linkToken = () => new URLSearchParams(location.hash.slice(1)).get("token");
+export const linkToken = () => new URLSearchParams(location.hash.slice(1)).get("token") ?? "";
 
 export async function post<Data>(
   endpoint: string,

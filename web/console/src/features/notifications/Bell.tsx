@@ -11,15 +11,16 @@ export function Bell() {
   const [open, setOpen] = useState(false);
   const live = useLive(Unread, {}, { when: ({ kind }) => kind.startsWith("notification.") });
   const unread = live.data?.unreadNotifications ?? 0;
+  const shown = unread > 9 ? "9+" : unread;
   const close = () => setOpen(false);
   return (
     <Popover.Root open={open} onOpenChange={setOpen}>
       <Popover.Trigger
         className="button ghost square bell"
-        aria-label={`Notifications, ${unread} unread`}
+        aria-label={`Notifications, ${shown} unread`}
       >
         <BellIcon />
-        {unread > 0 && <span>{unread > 9 ? "9+" : unread}</span>}
+        {unread > 0 && <span>{shown}</span>}
       </Popover.Trigger>
       <Popover.Portal>
         <Popover.Content

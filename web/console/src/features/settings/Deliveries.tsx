@@ -1,4 +1,4 @@
-import { RefreshCw, Send } from "lucide-react";
+import { Send } from "lucide-react";
 import { graphql, useAction, useLive } from "@/api";
 import type { DeliveryFragment as Delivery } from "@/gql/graphql";
 import { plural } from "@/lib/format";
@@ -9,7 +9,6 @@ import {
   Dialog,
   Disclosure,
   Empty,
-  IconButton,
   Loaded,
   NotFound,
   Pager,
@@ -46,11 +45,7 @@ export function Deliveries({ id, onClose }: { id: string; onClose: () => void })
       <Loaded live={live}>
         {({ node }) =>
           node?.__typename === "Webhook" ? (
-            <Card
-              title={node.name}
-              actions={<IconButton icon={RefreshCw} label="Refresh" onClick={live.reload} />}
-              flush
-            >
+            <Card title={node.name} flush>
               {!node.deliveries.totalCount && <Empty icon={Send} title="Nothing was sent yet" />}
               <ul className="list">
                 {node.deliveries.nodes.map((each) => (
