@@ -99,7 +99,7 @@ def show_findings(report: Report) -> None:
     request = report.request
     shortened = f" ({request.answers_shortened} shortened)" if request.answers_shortened else ""
     read = f"{request.answers_read:,} of {count(request.answers_available, 'answer')}{shortened}"
-    changes = f"{count(request.proposed, 'change')} proposed, {request.stored} stored"
+    changes = f"{count(request.stored, 'suggestion')}, and {len(request.refused)} not added"
     out.say((f"\nRead {read}: {changes}.", "bold"))
     out.say((request.summary, "dim"))
     for finding, quoted in report.findings:
