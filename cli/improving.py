@@ -45,7 +45,7 @@ def improve_agent(name: str, orders: Orders) -> SessionReport:
         raise conflict("The open session is on another dataset. Pass --restart to end it.")
     else:
         session_id = _pick_up(earlier, orders)
-    while (now := _work(session_id)).status is Status.WAITING and _go_on(now, orders):
+    while (halted := _work(session_id)) and _go_on(halted, orders):
         pass
     with local.reading() as tx:
         report = report_on(tx, session_id)
@@ -58,6 +58,9 @@ def _is_dead_end(session: ImprovementSession) -> bool:
     if session.status is Status.WAITING and session.step is Step.UNDERSTAND:
         with local.reading() as tx:
             return steps.blocked(tx, session.id) is not None
+    if session.status is Status.FAILED:
+        with local.reading() as tx:
+            return money.spent_by(tx, session) == 0 and session.step is Step.UNDERSTAND
     return session.attempt == 1 and session.reason in (Reason.NO_DATA, Reason.NO_CHANGE)
 
 
@@ -90,26 +93,35 @@ def _pick_up(session: ImprovementSession, orders: Orders) -> str:
         with local.reading() as tx:
             left = money.left_of(tx, session, orders.budget)
         confirm(f"Finish the step that was begun, for at most {dollars(left)}?", orders.yes)
-        _retry(session, orders.budget, left)
+        _retry(session, orders.budget)
     return session.id
 
 
-def _retry(session: ImprovementSession, budget: int | None, left: int) -> None:
-    """A step that another process is working on is only followed."""
+def _retry(session: ImprovementSession, budget: int | None) -> bool:
+    """False if another process is working on the step."""
     try:
         with local.writing() as tx:
-            steps.retry_session(tx, session.id, budget, more=left)
+            steps.retry_session(tx, session.id, budget, more=money.left_of(tx, session, budget))
     except Refusal as refusal:
         if refusal.code is not ErrorCode.CONFLICT or session.status not in WORKING:
             raise
+        return False
+    return True
 
 
-def _work(session_id: str) -> ImprovementSession:
-    if _session(session_id).status in WORKING:
-        work_off(lambda tx: progress_of(tx, session_id))
+def _work(session_id: str) -> ImprovementSession | None:
+    """The session at its next halt, or None after its result or Ctrl-C."""
     while (session := _session(session_id)).status in WORKING:
+        if work_off(lambda tx: progress_of(tx, session_id)):
+            return None
+        _follow(session_id)
+    return session if session.status is Status.WAITING else None
+
+
+def _follow(session_id: str) -> None:
+    """Wait while another process does the step, and take over if that one dies."""
+    while (session := _session(session_id)).status in WORKING and not _retry(session, None):
         time.sleep(SECONDS_BETWEEN_LOOKS)
-    return session
 
 
 def _session(session_id: str) -> ImprovementSession:
@@ -144,5 +156,6 @@ def _require_result(report: SessionReport, name: str) -> None:
         raise conflict(
             f"{session.detail or 'Whoever ran the step lost access.'} "
             f"It has cost {dollars(report.cost)}. "
-            f"`redraft improve {name}` goes on from here, and buys nothing again."
+            f"`redraft improve {name}` goes on from here, and buys nothing again; "
+            "with --restart it begins anew."
         )

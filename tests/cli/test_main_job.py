@@ -2,7 +2,7 @@ import signal
 import threading
 
 from tests import shop
-from tests.scripted.server import Hang, Say
+from tests.scripted.server import Fail, Hang, Say
 
 
 def test_from_a_project_file_to_a_published_change_and_back(redraft, model_server):
@@ -92,6 +92,35 @@ def test_after_a_kill_it_resumes_without_reading_again(redraft, api, model_serve
 
     assert result["comparison"]["confirmed_fixes"] == 7
     assert sum(map(shop.is_improver, model_server.requests)) == helper_calls
+
+
+def test_it_takes_over_from_a_command_that_dies_while_it_follows(redraft, api, model_server):
+    shop.open_shop(api, model_server)
+    replies, reached = model_server.script, threading.Event()
+    model_server.script = lambda body: reached.set() or Hang()
+    first = redraft.start("improve", "shop", "--yes")
+    assert reached.wait(120)
+    second = redraft.start("improve", "shop", "--yes")
+    assert any("so far" in line for line in second.stderr)
+
+    model_server.script = replies
+    first.kill()
+    first.communicate()
+
+    assert "BETTER" in "".join(second.communicate(timeout=120))
+
+
+def test_after_a_model_that_never_answered_is_mended_it_just_works(redraft, model_server):
+    shop.write_project(redraft.cwd, model_server)
+    replies, model_server.script = model_server.script, lambda body: Fail(401)
+    redraft("apply", "--publish")
+    redraft("improve", "shop", "--yes", expect=2)
+
+    file, model_server.script = redraft.cwd / "redraft.yaml", replies
+    file.write_text(file.read_text().replace("scripted", "another"))
+    redraft("apply")
+
+    assert redraft.json("improve", "shop", "--yes")["comparison"]["verdict"] == "BETTER"
 
 
 def test_edit_dismiss_and_undo_from_the_terminal(redraft, api, model_server):
