@@ -142,9 +142,8 @@ def read_session(tx: Tx, asked: ById) -> dict[str, Any]:
 def read_changed_answers(tx: Tx, asked: ById) -> list[dict[str, Any]]:
     """The questions that an eval run's candidate fixed or broke, with both sides' first answers."""
     outcomes = (Outcome.CONFIRMED_REGRESSION, Outcome.CONFIRMED_FIX)
-    results = [
-        r for o in outcomes for r in evals.list_results(tx, asked.id, o).page(tx, LISTED).items
-    ]
+    listings = [evals.list_results(tx, asked.id, evals.ResultFilter(each)) for each in outcomes]
+    results = [result for each in listings for result in each.page(tx, LISTED).items]
     cases = revisions_by_id(tx, [each.revision_id for each in results])
     tries = evals.tries_by_case(tx, [(asked.id, each.position) for each in results])
     first = {

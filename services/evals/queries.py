@@ -1,7 +1,7 @@
 """Reading eval runs and their results."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from sqlmodel import col, select
 from sqlmodel.sql.expression import SelectOfScalar
@@ -99,11 +99,11 @@ def sides_by_run(tx: Tx, ids: list[str]) -> dict[str, list[Side]]:
 
 @dataclass(frozen=True, slots=True)
 class ResultFilter:
-    outcome: Outcome | None
-    status: TryStatus | None
-    left_out: bool | None
-    position: int | None
-    cases: CaseFilter
+    outcome: Outcome | None = None
+    status: TryStatus | None = None
+    left_out: bool | None = None
+    position: int | None = None
+    cases: CaseFilter = field(default_factory=CaseFilter)
 
 
 def list_results(tx: Tx, eval_run_id: str, wanted: ResultFilter) -> Listing[EvalCase]:
