@@ -13,6 +13,7 @@ from rules.permissions import GrantLevel, Role
 class Organisation(SQLModel, table=True):
     id: str = identifier("org")
     name: str = text()
+    retention_days: int | None = None
     created_at: datetime = Field(default_factory=now)
 
 

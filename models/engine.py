@@ -7,7 +7,7 @@ from typing import Any
 import pydantic_core
 import sqlalchemy as sa
 
-from rules.errors import invalid
+from rules.errors import conflict, invalid
 
 LOCK_WAIT_SECONDS = 60
 READERS, WRITERS = 4, 8
@@ -97,6 +97,17 @@ def insist(connection: sa.Connection, statement: str) -> None:
             if _sqlite_code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                 raise
         time.sleep(0.001)
+
+
+def empty_log(engine: sa.Engine) -> None:
+    """Move SQLite's log into its file. It tries briefly and often, since writers wait for it."""
+    deadline = time.monotonic() + LOCK_WAIT_SECONDS
+    with engine.connect() as connection:
+        _wait_for_locks(connection, 200)
+        while connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+            if time.monotonic() > deadline:
+                raise conflict("It is erased, but a reader holds on to the log. Erase once more.")
+            time.sleep(0.05)
 
 
 def is_outage(error: BaseException) -> bool:

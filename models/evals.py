@@ -31,6 +31,7 @@ class Exclusion(StrEnum):
     COPIES_EVIDENCE = "copies_evidence"
     NOT_GRADABLE = "not_gradable"
     REPEATED = "repeated"
+    ERASED = "erased"
 
 
 class EvalRun(Record, table=True):

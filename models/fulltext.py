@@ -44,3 +44,13 @@ def holding(connection: sa.Connection, base_id: str, word: str) -> str:
         for name, text in (("word", word), ("scope", base_id))
     }
     return connection.execute(sa.text(_FIND[connection.dialect.name]), quoted).scalar() or ""
+
+
+def copy(source: sa.Connection, target: sa.Connection) -> None:
+    """From SQLite to PostgreSQL, where new passages then get ids above those that were used."""
+    stored = source.exec_driver_sql("SELECT rowid AS id, words FROM chunk_words").mappings()
+    for batch in stored.partitions(2000):
+        target.execute(sa.text(_ADD["postgresql"]), [dict(row) for row in batch])
+    used = source.exec_driver_sql("SELECT seq FROM sqlite_sequence WHERE name = 'chunk'").scalar()
+    if used:
+        target.exec_driver_sql("SELECT setval(pg_get_serial_sequence('chunk', 'id'), %s)", (used,))

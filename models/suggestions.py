@@ -92,7 +92,8 @@ class Source(SQLModel, table=True):
     """A run that was read to write something. Held-out checks and erasure rest on these."""
 
     derived_id: str = Field(primary_key=True)
-    run_id: str = reference("run", primary_key=True, index=True)
+    run_id: str = Field(primary_key=True, index=True)
+    """The row outlives a run that retention deletes."""
     case_id: str | None = None
     position: int
     evidence: Evidence = value(Evidence)

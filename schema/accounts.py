@@ -18,6 +18,7 @@ from services.access.organisations import organisations_of_caller, own_organisat
 class Organisation(View[rows.Organisation]):
     id: strawberry.ID = field("What `organisationSwitch` takes.")
     name: str = field("What it is called.")
+    retention_days: int | None = field("How long runs are kept. Null is for ever.")
     created_at: datetime = field("When it was created.")
 
 

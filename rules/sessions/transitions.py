@@ -63,6 +63,7 @@ class Reason(StrEnum):
     GRADING_CHANGED = "grading_changed"
     REPLACED = "replaced"
     EXPIRED = "expired"
+    ERASED = "erased"
 
 
 class State(NamedTuple):

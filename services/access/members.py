@@ -49,6 +49,15 @@ def emails_of(tx: Tx, ids: Collection[str]) -> dict[str, str]:
     return dict(tx.db.exec(query).all())
 
 
+def member_id_of(tx: Tx, id_or_email: str) -> str:
+    """Of a present or a former member."""
+    query = select(Member.id).outerjoin(Person).where(Member.organisation_id == tx.organisation_id)
+    named = (col(Member.id) == id_or_email) | (Person.email == id_or_email.strip().lower())
+    if member_id := tx.db.exec(query.where(named).order_by(col(Member.id).desc())).first():
+        return member_id
+    raise not_found("The member")
+
+
 def present_member(tx: Tx, member_id: str) -> Member:
     if member := tx.db.exec(_present(tx).where(Member.id == member_id)).first():
         return member

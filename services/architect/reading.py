@@ -152,6 +152,7 @@ def read_changed_answers(tx: Tx, asked: ById) -> list[dict[str, Any]]:
     runs = runs_by_id(tx, [run_id for ids in first.values() for run_id in ids])
     return [
         {
+            "case": cases[each.revision_id].case_id,
             "outcome": each.outcome,
             "question": cases[each.revision_id].content.input,
             "answers": [runs[key].output for key in first[asked.id, each.position]],
@@ -166,7 +167,7 @@ def read_questions(tx: Tx, asked: OfDataset) -> dict[str, Any]:
         tx, LISTED, asked.after
     )
     return {
-        "cases": [each.content.stored() for each in page.items],
+        "cases": [{"case": each.case_id, **each.content.stored()} for each in page.items],
         "next": page.cursors[-1] if page.has_next else None,
     }
 

@@ -20,15 +20,17 @@ def history_path(store: Store, organisation_id: str, evaluation_id: str) -> Path
 
 
 def write(store: Store, organisation_id: str, report: Report) -> None:
-    content = pydantic_core.to_json(report, indent=2)
     history = history_path(store, organisation_id, report.id)
     for folder in reversed(history.parents[:4]):
         folder.mkdir(0o700, parents=True, exist_ok=True)
-    for path in (history, last_run_path(store, organisation_id, report.type)):
-        # Renamed into place, so that no reader meets half a file.
-        with tempfile.NamedTemporaryFile(dir=path.parent, suffix=".part", delete=False) as part:
-            part.write(content)
-        Path(part.name).replace(path)
+    _put(report, history, last_run_path(store, organisation_id, report.type))
+
+
+def rewrite(store: Store, organisation_id: str, report: Report) -> None:
+    """Replace a report of the history, without making it the last one."""
+    last = last_run_path(store, organisation_id, report.type)
+    is_last = last.exists() and report.id.encode() in last.read_bytes()
+    _put(report, history_path(store, organisation_id, report.id), *[last] * is_last)
 
 
 def read(store: Store, organisation_id: str, evaluation_id: str) -> Report:
@@ -37,6 +39,15 @@ def read(store: Store, organisation_id: str, evaluation_id: str) -> Report:
         return Report.model_validate_json(content)
     except (FileNotFoundError, ValidationError):
         raise not_found("A readable file of this report") from None
+
+
+def _put(report: Report, *paths: Path) -> None:
+    content = pydantic_core.to_json(report, indent=2)
+    for path in paths:
+        # Renamed into place, so that no reader meets half a file.
+        with tempfile.NamedTemporaryFile(dir=path.parent, suffix=".part", delete=False) as part:
+            part.write(content)
+        Path(part.name).replace(path)
 
 
 def _folder(store: Store, organisation_id: str) -> Path:

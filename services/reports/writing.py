@@ -1,6 +1,5 @@
 """Puts an evaluation's report together, and the job that writes it."""
 
-import asyncio
 from collections.abc import Iterator
 from typing import Any
 
@@ -35,9 +34,7 @@ async def write_report(work: Work) -> None:
     answerer = answering.get()
     children = answerer.started, answerer.most_running
     evaluation, totals, report = await work.read(_conclude, work.subject_id, *children)
-    if evaluation.writes_report:
-        await asyncio.to_thread(files.write, work.store, evaluation.organisation_id, report)
-    await work.finish(_complete, evaluation.id, totals)
+    await work.finish(_complete, evaluation.id, totals, report)
 
 
 def report_of(tx: Tx, evaluation: Evaluation, totals: Totals) -> Report:
@@ -63,8 +60,11 @@ def _conclude(
     return evaluation, totals, _report(evaluation, totals, runs, cases)
 
 
-def _complete(tx: Tx, evaluation_id: str, totals: Totals) -> None:
+def _complete(tx: Tx, evaluation_id: str, totals: Totals, report: Report) -> None:
+    """The file is written under the lease, so that no erasure comes between reading and writing."""
     evaluation = tx.db.get_one(Evaluation, evaluation_id)
+    if evaluation.writes_report:
+        files.write(tx.store, evaluation.organisation_id, report)
     evaluation.totals = totals
     evaluation.has_report |= evaluation.writes_report
     set_status(tx, evaluation.id, WorkStatus.COMPLETED)

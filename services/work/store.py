@@ -9,7 +9,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from sqlmodel import Session
 
-from models.engine import READERS, WRITERS, begin, connect
+from models.engine import READERS, WRITERS, begin, connect, empty_log
 from models.engine import is_outage as is_outage
 from models.migrate import migrate
 from rules.permissions import Caller
@@ -83,6 +83,11 @@ class Store:
                 return use_case(tx, *args, **kw)
 
         return await asyncio.get_running_loop().run_in_executor(self._writers, run)
+
+    async def scrub(self) -> None:
+        """Leave no deleted text in SQLite's log. PostgreSQL's own vacuum sees to its pages."""
+        if self.embedded:
+            await asyncio.get_running_loop().run_in_executor(self._writers, empty_log, self.engine)
 
     def close(self) -> None:
         self._readers.shutdown()

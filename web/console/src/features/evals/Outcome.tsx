@@ -18,6 +18,7 @@ const EXCLUSIONS: Record<Exclusion, string> = {
   COPIES_EVIDENCE: "the improver has read it",
   NOT_GRADABLE: "nothing to grade by",
   REPEATED: "repeats another case",
+  ERASED: "erased with its person",
 };
 
 export function Outcome({

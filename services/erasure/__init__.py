@@ -1,0 +1,1 @@
+"""Erasing a person, exporting their data, and deleting old activity."""

@@ -1,0 +1,164 @@
+"""Erasing a person, and exporting what is stored of them."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from sqlmodel import col, delete, select, update
+
+from models.access import ApiKey, AuditEntry, Invitation, Link, Member, Person
+from models.architect import ArchitectChat, ArchitectMessage, Speaker
+from models.body_proposals import ProposalState
+from models.chats import Note
+from models.datasets import CaseRevision
+from models.notifications import Notification
+from models.runs import Rating, Run
+from models.suggestions import Quote, Source
+from models.work import Job
+from rules.conversation import RunSource
+from rules.errors import conflict
+from services.access.audit import audit
+from services.access.members import remove_member
+from services.erasure.activity import delete_runs
+from services.erasure.footprint import Footprint, footprint_of
+from services.erasure.helpers import erase_helpers_work
+from services.erasure.rows import ERASED, drop, having, overwrite
+from services.erasure.testing import erase_candidates, erase_cases
+from services.runs.ratings import standing_of
+from services.work.transaction import Tx
+
+_ID = re.compile(r"[a-z]{3}_[0-9a-f]{24}")
+
+
+@dataclass(frozen=True, slots=True)
+class Erasure:
+    runs: int
+    ratings: int
+    cases: int
+    test_answers: int
+    withdrawn: int
+    accepted: list[str]
+
+
+def preview_erasure(tx: Tx, end_user: str | None, member_id: str | None) -> Erasure:
+    return _counted(footprint_of(tx, end_user, member_id))
+
+
+def erase_person(tx: Tx, end_user: str | None, member_id: str | None) -> Erasure:
+    """Follow it with `Store.scrub`, which clears the database's log."""
+    found = footprint_of(tx, end_user, member_id)
+    counted = _counted(found)
+    if found.member:
+        _erase_member(tx, found.member)
+    _delete_chats(tx, found)
+    measured = erase_helpers_work(tx, found)
+    erase_cases(tx, found.cases)
+    candidates_answers = erase_candidates(tx, measured)
+    drop(tx, Source.run_id, found.read)
+    drop(tx, Quote.run_id, found.read)
+    _delete_ratings(tx, found.ratings)
+    delete_runs(tx, found.runs | found.answers | candidates_answers)
+    detail = f"{counted.runs:,} runs, {counted.ratings:,} ratings, {counted.cases:,} cases"
+    audit(tx, "person.erased", member_id or tx.organisation_id, detail)
+    return counted
+
+
+def export_person(tx: Tx, end_user: str | None, member_id: str | None) -> dict[str, Any]:
+    found = footprint_of(tx, end_user, member_id)
+    audit(tx, "person.exported", member_id or tx.organisation_id, f"{len(found.runs):,} runs")
+    runs = sorted(having(tx, Run, Run.id, found.runs), key=lambda run: run.id)
+    own_cases = [each.id for each in found.cases if each.source_run_id in found.runs]
+    return {
+        "person": _profile(tx, found.member) if found.member else {"end_user": end_user},
+        "runs": [_plain(each, "standing", "dataset_id") for each in runs],
+        "ratings": [_plain(each) for each in found.ratings],
+        "notes": [_plain(each) for each in having(tx, Note, Note.run_id, found.runs)],
+        "cases": [
+            each.stored() for each in having(tx, CaseRevision.content, CaseRevision.case_id, own_cases)
+        ],
+    }
+
+
+def _plain(row: Run | Rating | Note, *left_out: str) -> dict[str, Any]:
+    return row.model_dump(mode="json", exclude={"organisation_id", *left_out})
+
+
+def _profile(tx: Tx, member: Member) -> dict[str, Any]:
+    person = tx.db.get(Person, member.person_id or "")
+    chats = having(tx, ArchitectChat.id, ArchitectChat.member_id, [member.id])
+    spoken = ArchitectMessage.speaker == Speaker.PERSON
+    return {
+        "name": member.name,
+        "email": person and person.email,
+        "role": member.role,
+        "architect_messages": having(
+            tx, ArchitectMessage.content, ArchitectMessage.chat_id, chats, spoken
+        ),
+    }
+
+
+def _counted(found: Footprint) -> Erasure:
+    unapplied = sum(each.state is not ProposalState.APPLIED for each in found.proposals)
+    unadded = sum(each.document_id is None for each in found.drafts)
+    return Erasure(
+        runs=len(found.runs),
+        ratings=len(found.ratings),
+        cases=len(found.cases),
+        test_answers=len(found.answers),
+        withdrawn=len(found.withdrawn) + unapplied + unadded,
+        accepted=found.accepted,
+    )
+
+
+def _erase_member(tx: Tx, member: Member) -> None:
+    """What they decided stays, under no name. Their account stays if another team has them."""
+    if member.id == tx.caller.member_id:
+        raise conflict("Ask another owner or admin to erase you.")
+    if member.removed_at is None:
+        remove_member(tx, member.id)
+    keys = having(tx, ApiKey.id, ApiKey.member_id, [member.id])
+    overwrite(tx, ApiKey.id, keys, name=ERASED)
+    overwrite(tx, AuditEntry.subject_id, [member.id, *keys], detail="")
+    for column in (Notification.member_id, Link.member_id):
+        drop(tx, column, [member.id])
+    person = tx.db.get(Person, member.person_id or "")
+    member.name, member.person_id = ERASED, None
+    if person:
+        _forget_address(tx, person)
+
+
+def _forget_address(tx: Tx, person: Person) -> None:
+    naming = col(AuditEntry.detail).contains(person.email, autoescape=True)
+    here = col(AuditEntry.organisation_id) == tx.organisation_id
+    tx.db.exec(update(AuditEntry).where(here, naming).values(detail=""))
+    invited = col(Invitation.email) == person.email
+    tx.db.exec(delete(Invitation).where(invited, col(Invitation.organisation_id) == tx.organisation_id))
+    if not having(tx, Member.id, Member.person_id, [person.id]):
+        tx.db.delete(person)
+
+
+def _delete_chats(tx: Tx, found: Footprint) -> None:
+    """A tool's result names each run, case and suggestion that it shows the Architect."""
+    erased = found.read | {each.id for each in (*found.cases, *found.suggestions)}
+    results = select(ArchitectMessage.chat_id, ArchitectMessage.content).where(
+        ArchitectMessage.organisation_id == tx.organisation_id,
+        ArchitectMessage.speaker == Speaker.TOOL,
+    )
+    chats = {chat for chat, text in tx.db.exec(results) if not erased.isdisjoint(_ID.findall(text))}
+    if found.member:
+        chats.update(having(tx, ArchitectChat.id, ArchitectChat.member_id, [found.member.id]))
+    for member_id in having(tx, ArchitectChat.member_id, ArchitectChat.id, chats):
+        tx.emit(member_id, "architect.deleted")
+    drop(tx, Job.subject_id, chats)
+    drop(tx, ArchitectChat.id, chats)
+
+
+def _delete_ratings(tx: Tx, ratings: list[Rating]) -> None:
+    drop(tx, Rating.id, [each.id for each in ratings])
+    rated = {each.run_id for each in ratings}
+    left: dict[str, list[Rating]] = {run_id: [] for run_id in rated}
+    for rating in having(tx, Rating, Rating.run_id, rated):
+        left[rating.run_id].append(rating)
+    for run in having(tx, Run, Run.id, rated, Run.source == RunSource.PRODUCTION):
+        run.standing = standing_of(run.status, ((r.thumb, r.comment) for r in left[run.id]))
+        tx.emit(run.agent_id, "run.rated")
