@@ -18,5 +18,7 @@ def test_a_pages_links_lead_somewhere_and_its_operations_are_valid(page):
     operations = re.findall(r"```graphql\n(.*?)```", text, re.DOTALL)
 
     assert [target for target in targets if not (page.parent / target).exists()] == []
-    errors = [error for each in operations for error in validate(schema._schema, parse(each), RULES)]
+    errors = [
+        error for each in operations for error in validate(schema._schema, parse(each), RULES)
+    ]
     assert [error.message for error in errors] == []

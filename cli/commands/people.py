@@ -18,7 +18,9 @@ Member = Annotated[str | None, typer.Option("--member", help="A member's id or e
 
 
 @people.command()
-def erase(user: User = None, member: Member = None, yes: Yes = False, as_json: Json = False) -> None:
+def erase(
+    user: User = None, member: Member = None, yes: Yes = False, as_json: Json = False
+) -> None:
     """Erase a person's runs and ratings, and all text derived from them. It is final."""
     import asyncio
     from dataclasses import asdict

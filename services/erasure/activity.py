@@ -13,6 +13,7 @@ from models.notifications import Notification
 from models.runs import Rating, Run
 from models.sessions import ImprovementSession
 from models.suggestions import HelperRequest, Quote, Source
+from models.traces import TraceRating, TraceSpan
 from models.work import Job
 from rules.conversation import RunSource
 from rules.errors import invalid
@@ -39,8 +40,14 @@ def delete_runs(tx: Tx, run_ids: set[str]) -> None:
         tx.emit(run_id, "run.deleted")
     here = Notification.organisation_id == tx.organisation_id
     drop(tx, Notification.subject_id, having(tx, Approval.id, Approval.run_id, run_ids), here)
-    for column in (Job.subject_id, Quote.run_id, Rating.run_id, Run.id):
+    delete_traces(tx, set(having(tx, TraceSpan.trace_id, TraceSpan.run_id, run_ids)))
+    for column in (Job.subject_id, TraceRating.run_id, Quote.run_id, Rating.run_id, Run.id):
         drop(tx, column, run_ids)
+
+
+def delete_traces(tx: Tx, trace_ids: set[str]) -> None:
+    for table in (TraceSpan, TraceRating):
+        drop(tx, table.trace_id, trace_ids, table.organisation_id == tx.organisation_id)
 
 
 def set_retention(tx: Tx, days: int | None) -> Organisation:

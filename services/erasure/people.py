@@ -14,12 +14,13 @@ from models.datasets import CaseRevision
 from models.notifications import Notification
 from models.runs import Rating, Run
 from models.suggestions import Quote, Source
+from models.traces import TraceRating, TraceSpan
 from models.work import Job
 from rules.conversation import RunSource
 from rules.errors import conflict
 from services.access.audit import audit
 from services.access.members import remove_member
-from services.erasure.activity import delete_runs
+from services.erasure.activity import delete_runs, delete_traces
 from services.erasure.footprint import Footprint, footprint_of
 from services.erasure.helpers import erase_helpers_work
 from services.erasure.rows import ERASED, drop, having, overwrite
@@ -57,6 +58,7 @@ def erase_person(tx: Tx, end_user: str | None, member_id: str | None) -> Erasure
     drop(tx, Source.run_id, found.read)
     drop(tx, Quote.run_id, found.read)
     _delete_ratings(tx, found.ratings)
+    _delete_unplaced(tx, end_user or member_id or "")
     delete_runs(tx, found.runs | found.answers | candidates_answers)
     detail = f"{counted.runs:,} runs, {counted.ratings:,} ratings, {counted.cases:,} cases"
     audit(tx, "person.erased", member_id or tx.organisation_id, detail)
@@ -74,7 +76,8 @@ def export_person(tx: Tx, end_user: str | None, member_id: str | None) -> dict[s
         "ratings": [_plain(each) for each in found.ratings],
         "notes": [_plain(each) for each in having(tx, Note, Note.run_id, found.runs)],
         "cases": [
-            each.stored() for each in having(tx, CaseRevision.content, CaseRevision.case_id, own_cases)
+            each.stored()
+            for each in having(tx, CaseRevision.content, CaseRevision.case_id, own_cases)
         ],
     }
 
@@ -132,14 +135,16 @@ def _forget_address(tx: Tx, person: Person) -> None:
     here = col(AuditEntry.organisation_id) == tx.organisation_id
     tx.db.exec(update(AuditEntry).where(here, naming).values(detail=""))
     invited = col(Invitation.email) == person.email
-    tx.db.exec(delete(Invitation).where(invited, col(Invitation.organisation_id) == tx.organisation_id))
+    tx.db.exec(
+        delete(Invitation).where(invited, col(Invitation.organisation_id) == tx.organisation_id)
+    )
     if not having(tx, Member.id, Member.person_id, [person.id]):
         tx.db.delete(person)
 
 
 def _delete_chats(tx: Tx, found: Footprint) -> None:
     """A tool's result names each run, case and suggestion that it shows the Architect."""
-    erased = found.read | {each.id for each in (*found.cases, *found.suggestions)}
+    erased = found.read | {each.id for each in found.cases} | {s.id for s in found.suggestions}
     results = select(ArchitectMessage.chat_id, ArchitectMessage.content).where(
         ArchitectMessage.organisation_id == tx.organisation_id,
         ArchitectMessage.speaker == Speaker.TOOL,
@@ -151,6 +156,14 @@ def _delete_chats(tx: Tx, found: Footprint) -> None:
         tx.emit(member_id, "architect.deleted")
     drop(tx, Job.subject_id, chats)
     drop(tx, ArchitectChat.id, chats)
+
+
+def _delete_unplaced(tx: Tx, name: str) -> None:
+    """Spans and ratings that name them, and wait for the rest of their trace."""
+    named = col(TraceSpan.content)["labels"]["user"].as_string() == name
+    waiting = TraceSpan.organisation_id == tx.organisation_id, col(TraceSpan.run_id).is_(None)
+    delete_traces(tx, set(tx.db.exec(select(TraceSpan.trace_id).where(*waiting, named))))
+    drop(tx, TraceRating.rater, [name], TraceRating.organisation_id == tx.organisation_id)
 
 
 def _delete_ratings(tx: Tx, ratings: list[Rating]) -> None:

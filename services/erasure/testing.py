@@ -55,8 +55,8 @@ def erase_candidates(tx: Tx, eval_runs: set[str]) -> set[str]:
         spec = Spec(model=side.candidate.spec.model, instructions=ERASED)
         side.candidate, side.fingerprint = Candidate(spec=spec), ERASED
     answers = set(filter(None, having(tx, Try.run_id, Try.eval_run_id, eval_runs, Try.side > 0)))
-    blank = {"scores": (), "error": None, "documents": [], "awaits_judge": False}
-    overwrite(tx, Try.run_id, answers, run_id=None, **blank)
+    blank = {"run_id": None, "scores": (), "error": None, "awaits_judge": False}
+    overwrite(tx, Try.run_id, answers, documents=[], **blank)
     overwrite(tx, HumanGrade.answer, answers, note=None)
     return answers
 
@@ -67,7 +67,9 @@ def _leave_out(tx: Tx, revisions: list[str]) -> set[str]:
     asked = Counter(having(tx, EvalCase.eval_run_id, EvalCase.revision_id, revisions, was_asked))
     for piece in chunks(revisions):
         erased = select(EvalCase.position).where(ITS_CASE, col(EvalCase.revision_id).in_(piece))
-        tx.db.connection().execute(delete(Try).where(col(Try.eval_run_id).in_(runs), erased.exists()))
+        tx.db.connection().execute(
+            delete(Try).where(col(Try.eval_run_id).in_(runs), erased.exists())
+        )
     overwrite(tx, EvalCase.revision_id, revisions, exclusion=Exclusion.ERASED, outcome=None)
     for run in having(tx, EvalRun, EvalRun.id, runs):
         run.case_count -= asked[run.id]

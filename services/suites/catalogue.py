@@ -7,7 +7,7 @@ from sqlmodel import col, select
 
 from models.agents import Agent, Environment
 from models.columns import now
-from models.datasets import Dataset
+from models.datasets import CaseRevision, Dataset
 from models.suites import Suite, SuiteRun, Trigger
 from rules.errors import conflict, invalid
 from rules.permissions import Permission
@@ -130,7 +130,18 @@ def _pin(tx: Tx, suite: Suite, dataset: Dataset) -> None:
     if not dataset.version:
         raise invalid(f"The dataset '{dataset.name}' has no cases to guard with.", "dataset")
     model = tx.db.get_one(Agent, suite.agent_id).draft.model
-    suite.pinned_version, suite.pinned_grading = dataset.version, grading_of(dataset, model)
+    grading = grading_of(dataset, model)
+    if suite.pinned_version and (grading != suite.pinned_grading or _lost_a_case(tx, suite)):
+        require_permission(tx, Permission.PROMOTIONS_OVERRIDE)
+    suite.pinned_version, suite.pinned_grading = dataset.version, grading
+
+
+def _lost_a_case(tx: Tx, suite: Suite) -> bool:
+    """Whether a pinned case was removed or reworded, which may be the one that fails."""
+    pinned = suite.pinned_version or 0
+    ended = CaseRevision.since <= pinned, col(CaseRevision.until) > pinned
+    query = select(CaseRevision.id).where(CaseRevision.dataset_id == suite.dataset_id, *ended)
+    return tx.db.exec(query).first() is not None
 
 
 def _terms(suite: Suite) -> object:

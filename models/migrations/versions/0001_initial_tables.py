@@ -45,6 +45,7 @@ def upgrade() -> None:
         "organisation",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
+        sa.Column("retention_days", sa.Integer(), nullable=True),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_organisation")),
     )
@@ -75,6 +76,17 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_person")),
         sa.UniqueConstraint("email", name=op.f("uq_person_email")),
     )
+    op.create_table(
+        "source",
+        sa.Column("derived_id", sa.String(), nullable=False),
+        sa.Column("run_id", sa.String(), nullable=False),
+        sa.Column("case_id", sa.String(), nullable=True),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("evidence", sa.JSON(), nullable=False),
+        sa.Column("question_keys", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("derived_id", "run_id", name=op.f("pk_source")),
+    )
+    op.create_index(op.f("ix_source_run_id"), "source", ["run_id"], unique=False)
     op.create_table(
         "tally",
         sa.Column("cap", sa.String(), nullable=False),
@@ -1259,18 +1271,6 @@ def upgrade() -> None:
         sqlite_where=sa.text("NOT found AND NOT grouped"),
         postgresql_where=sa.text("NOT found AND NOT grouped"),
     )
-    op.create_table(
-        "source",
-        sa.Column("derived_id", sa.String(), nullable=False),
-        sa.Column("run_id", sa.String(), nullable=False),
-        sa.Column("case_id", sa.String(), nullable=True),
-        sa.Column("position", sa.Integer(), nullable=False),
-        sa.Column("evidence", sa.JSON(), nullable=False),
-        sa.Column("question_keys", sa.JSON(), nullable=False),
-        sa.ForeignKeyConstraint(["run_id"], ["run.id"], name=op.f("fk_source_run_id")),
-        sa.PrimaryKeyConstraint("derived_id", "run_id", name=op.f("pk_source")),
-    )
-    op.create_index(op.f("ix_source_run_id"), "source", ["run_id"], unique=False)
     op.create_table(
         "suite",
         sa.Column("id", sa.String(), nullable=False),

@@ -17,6 +17,9 @@ from tests.services.access.team import code_of
 from tests.services.architect.test_architect import talk
 from tests.services.suggestions import test_bodies
 from tests.support import Api
+from tests.web.otlp.sending import agent as agent_span
+from tests.web.otlp.sending import chat, send, span
+from tests.web.serving import live  # noqa: F401
 
 MARK = "zqmarker"
 COMMENT = f"{shop.COMMENT} Says {MARK}."
@@ -59,6 +62,8 @@ def repeat(body):
 def test_no_trace_is_left_of_a_person_whose_words_went_everywhere(api, model_server):
     opened = shop.open_shop(api, model_server, runs=RUNS, cases=wizard.CASES)
     api.do("casesAddFromRuns", dataset=opened.dataset, runs=[her_run(api, opened.agent)])
+    again = HERS | {"id": "again", "input": f"Is it too late to return the {MARK} sofa I bought?"}
+    api.do("runsImport", agent=opened.agent, file={"name": "a.jsonl", "text": shop.jsonl([again])})
     others, writer = shop.script(ECHO, agent=repeat), case_writer_replies()
     model_server.script = lambda body: writer(body) or others(body)
     api.do("evaluationRun", type="ANSWER", confirmedUsd="9")
@@ -73,11 +78,19 @@ def test_no_trace_is_left_of_a_person_whose_words_went_everywhere(api, model_ser
 
     erased = erase(api)
 
-    assert before >= {"run", "rating", "case_revision", "source", "quote", "suggestion", "case_draft"}
+    assert before >= {
+        "run",
+        "rating",
+        "case_revision",
+        "source",
+        "quote",
+        "suggestion",
+        "case_draft",
+    }
     assert before >= {"eval_side", "session_attempt", "architect_message", "answer-last-run.json"}
     assert where(api) == set()
     assert ledger(api) == costs
-    assert (erased["runs"], erased["ratings"], erased["cases"], erased["withdrawn"]) == (1, 1, 1, 2)
+    assert (erased["runs"], erased["ratings"], erased["cases"], erased["withdrawn"]) == (2, 2, 1, 2)
     assert session.state() == ("STALE", "RESULT", "ERASED")
     after = api.node(request["id"], "HelperRequest", shop.REPORT)
     assert after["check"]["comparison"] == request["check"]["comparison"]
@@ -168,6 +181,17 @@ def test_her_comment_on_anothers_run_goes_and_the_run_stays(api, model_server):
 
     assert where(api) == set()
     assert runs(api, agent, "ratings { thumb }") == [{"ratings": []}]
+
+
+def test_her_spans_go_also_where_their_trace_is_not_whole_yet(api, model_server, live):  # noqa: F811
+    shop.open_shop(api, model_server, runs=[], cases=[])
+    hers = agent_span("shop") | chat(answer=MARK) | {"user.id": HERS["user"]}
+    send(live, span(1, None, hers, "a1" * 16), span(2, 1, hers, "b2" * 16))
+    assert {"run", "trace_span"} <= where(api)
+
+    erase(api)
+
+    assert where(api) == set()
 
 
 def test_a_member_loses_name_address_and_chats(api, model_server):

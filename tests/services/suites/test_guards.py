@@ -89,6 +89,19 @@ def test_a_guard_asks_its_pinned_cases_until_it_is_pinned_again(api, releases):
     assert releases.run(suite)["reasons"] == ["3 of 4 passed (75%), with 100% required."]
 
 
+def test_pinning_a_guard_to_reworded_cases_is_an_override(api, releases):
+    suite, builder = releases.suite(guards=True), api.as_role("builder")
+    api.do("resourceGrantSet", id=releases.agent, member=builder.caller.member_id, level="EDIT")
+
+    codes = []
+    for wanted in ("voucher", "a"):
+        text = shop.jsonl([{"id": "new", "input": "Any vouchers?", "contains": wanted}])
+        api.do("datasetImport", id=releases.dataset, file={"name": "more.jsonl", "text": text})
+        codes += [builder.attempt("suiteUpdate", id=suite, repin=True)["userErrors"]]
+
+    assert (codes[0], codes[1][0]["code"]) == ([], "FORBIDDEN")
+
+
 def test_a_guard_that_is_changed_while_a_version_waits_judges_it_anew(api, releases):
     suite = releases.suite(guards=True)
     releases.publish(BAD)
