@@ -187,7 +187,7 @@ def test_her_spans_go_also_where_their_trace_is_not_whole_yet(api, model_server,
     shop.open_shop(api, model_server, runs=[], cases=[])
     hers = agent_span("shop") | chat(answer=MARK) | {"user.id": HERS["user"]}
     send(live, span(1, None, hers, "a1" * 16), span(2, 1, hers, "b2" * 16))
-    assert {"run", "trace_span"} <= where(api)
+    assert {"run", "tracespan"} <= where(api)
 
     erase(api)
 
