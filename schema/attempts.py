@@ -89,7 +89,7 @@ class Attempt(View[rows.Attempt]):
             await info.context.read(reports.progress_of_test, self.row.test_run_id or "")
         )
 
-    @resolved("Who chose its changes and started its test.")
+    @resolved("Who started its test, or took it over.")
     async def tested_by(self, info: Info) -> Member | None:
         return await find_node(info, self.row.tested_by)
 
@@ -129,7 +129,8 @@ class Attempt(View[rows.Attempt]):
             )
         except Refusal:
             return None
-        return Estimate(**Estimate.amounts(planned.price), held_out=len(self.row.held_out))
+        note = await info.context.read(money.budget_note, planned.session, planned.price)
+        return Estimate.of_step(planned.price, len(self.row.held_out), note)
 
     async def _results(self, info: Info) -> tuple[rules.Result | None, list[rules.Result]]:
         results = await info.context.load(reports.session_results, self.row.session_id)

@@ -152,11 +152,10 @@ class ImprovementSession(Node, View[rows.ImprovementSession]):
     ) -> Estimate | None:
         budget = None if budget_usd is None else to_nanos(budget_usd)
         step = await info.context.read(steps.next_step_if_any, self.row.id, budget, note or "")
-        return (
-            Estimate(**Estimate.amounts(step.price), held_out=len(step.attempt.held_out))
-            if step
-            else None
-        )
+        if step is None:
+            return None
+        explained = await info.context.read(money.budget_note, self.row, step.price, budget)
+        return Estimate.of_step(step.price, len(step.attempt.held_out), explained)
 
     @resolved("Why the step after this halt would be refused.")
     async def next_step_blocked(self, info: Info) -> SessionBlock | None:
@@ -195,9 +194,13 @@ class ImprovementSession(Node, View[rows.ImprovementSession]):
 
 @strawberry.type(description="What a session would begin with.")
 class SessionPreview(View[starting.Preview]):
-    @resolved("The price of its start, which pays for Understand alone.")
-    def estimate(self) -> Estimate:
-        return Estimate(**Estimate.amounts(self.row.price), held_out=len(self.row.draw.held_out))
+    @resolved("The price of its start, which pays for Understand alone, beside `budgetUsd`.")
+    async def estimate(self, info: Info, budget_usd: Decimal | None = None) -> Estimate:
+        price, note = self.row.price, None
+        if budget_usd is not None:
+            budget = to_nanos(budget_usd)
+            note = await info.context.read(money.budget_note, self.row.session, price, budget)
+        return Estimate.of_step(price, len(self.row.draw.held_out), note)
 
     @resolved("How many held-out questions are missing. With any, it would stop as `NO_DATA`.")
     def missing_questions(self) -> int:
@@ -252,11 +255,14 @@ class AgentSessions(View[AgentRow]):
 
     @resolved("The estimate for `sessionStart`.")
     async def session_estimate(
-        self, info: Info, dataset: strawberry.ID | None = None, suite: strawberry.ID | None = None
+        self,
+        info: Info,
+        dataset: strawberry.ID | None = None,
+        suite: strawberry.ID | None = None,
+        budget_usd: Decimal | None = None,
     ) -> Estimate | None:
-        return SessionPreview.of(
-            await info.context.read(starting.preview_session, self.row.id, suite or dataset)
-        ).estimate()
+        preview = await info.context.read(starting.preview_session, self.row.id, suite or dataset)
+        return await SessionPreview.of(preview).estimate(info, budget_usd)
 
     @resolved("The same estimate, with what the session would read and ask.")
     async def session_preview(

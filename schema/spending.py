@@ -27,6 +27,14 @@ class Estimate:
     likely_usd: Decimal = field("What it will likely cost.")
     at_most_usd: Decimal = field("The most that it can cost. Confirm this amount to start.")
     held_out: int | None = field("For a session, the questions that its test asks.", default=None)
+    budget_note: str | None = field(
+        "For a session, what happens if this costs more than its budget leaves. Null if it cannot.",
+        default=None,
+    )
+
+    @staticmethod
+    def of_step(price: Price, held_out: int, budget_note: str | None) -> "Estimate":
+        return Estimate(**Estimate.amounts(price), held_out=held_out, budget_note=budget_note)
 
     @staticmethod
     def amounts(price: Price) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from sqlmodel import col, select
 
 from models.sessions import Expense, ImprovementSession, SessionCharge
-from rules.money import Price
+from rules.money import Price, dollars
 from services.spending import caps
 from services.work.transaction import Tx
 
@@ -33,6 +33,23 @@ def allow(tx: Tx, session: ImprovementSession, price: Price, confirmed: int) -> 
     caps.require_confirmed(price, confirmed)
     caps.require_fit(price.likely, left, "the session's budget")
     return min(price.at_most, left) if session.firm_budget else price.at_most
+
+
+def budget_note(
+    tx: Tx, session: ImprovementSession, price: Price, budget: int | None = None
+) -> str | None:
+    """Explains a step whose most is above what is left, since only its likely cost must fit."""
+    left = left_of(tx, session, budget)
+    if price.at_most <= left:
+        return None
+    leaves = f"the {dollars(left)} that the session's budget leaves"
+    if price.likely > left:
+        return f"This will likely cost more than {leaves}, and starts only if that is raised."
+    outcome = "stops there" if session.firm_budget else "may finish, within the monthly budgets"
+    return (
+        f"If every reply ran to its limits, this would cost {dollars(price.at_most)}, which is "
+        f"more than {leaves}. A step that has begun {outcome}."
+    )
 
 
 def charge(

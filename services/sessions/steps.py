@@ -86,10 +86,7 @@ def blocked(tx: Tx, session_id: str, note: str = "") -> Blocked | None:
     attempt = _next_attempt(tx, session, note)
     if missing := max(0, MIN_HELD_OUT - len(attempt.held_out)):
         return Blocked(Block.MISSING_HOLDOUT, too_few(missing), missing)
-    if (
-        session.step is not Step.CHANGES
-        and not survey(tx, wish_of(tx, session, attempt)).has_lessons
-    ):
+    if session.step is not Step.CHANGES and _has_no_lessons(tx, session, attempt):
         return Blocked(
             Block.NOTHING_TO_LEARN, "No answer that the improver would read is the agent's fault."
         )
@@ -162,6 +159,8 @@ def retry_session(
         return session
     session.budget = session.budget if budget is None else budget
     take_on(tx, session)
+    if session.step is Step.TEST:
+        attempt_of(tx, session).tested_by = tx.caller.member_id
     if (work := work_of(tx, session)) and work.status is not WorkStatus.COMPLETED:
         _resume(tx, session, work, more)
     elif not session.sorted:
@@ -171,6 +170,14 @@ def retry_session(
         move(tx, session, Move.RETRY)
     advance(tx, session)
     return session
+
+
+def _has_no_lessons(tx: Tx, session: ImprovementSession, attempt: Attempt) -> bool:
+    """It is not known for a reader who could not run the step, and whom starting it tells why."""
+    try:
+        return not survey(tx, wish_of(tx, session, attempt)).has_lessons
+    except Refusal:
+        return False
 
 
 def _resume(

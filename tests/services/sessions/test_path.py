@@ -251,3 +251,30 @@ def test_the_result_lists_questions_whose_tries_disagreed(api, model_server, ste
     noise = session.go_on().read("noise { advice questions { grades { side statuses } } }")["noise"]
 
     assert bool(noise["advice"]) == bool(noise["questions"]) == (not steady)
+
+
+def test_who_may_only_read_a_session_can_read_all_of_it(api, model_server):
+    session = wizard.begin(api, model_server)
+    reader = session.as_seen_by(api.as_role("operator"))
+    asked = "nextStepBlocked { reason } tryAgainBlocked { reason } nextStepEstimate { atMostUsd }"
+
+    at_first_halt = reader.read(asked)
+    session.go_on(2)
+
+    assert set(at_first_halt.values()) == set(reader.read(asked).values()) == {None}
+
+
+def test_an_estimate_explains_a_most_that_is_above_the_budget(api, model_server):
+    agent = shop.open_shop(api, model_server, cases=wizard.CASES).agent
+
+    def estimate(budget):
+        asked = f'sessionEstimate(budgetUsd: "{budget}") {{ likelyUsd budgetNote }}'
+        return api.node(agent, "Agent", asked)["sessionEstimate"]
+
+    ample = estimate(5)
+
+    assert ample["budgetNote"] is None
+    assert "may finish" in estimate(ample["likelyUsd"])["budgetNote"]
+    assert "only if that is raised" in estimate(0)["budgetNote"]
+    next_step = wizard.start(api, agent).read('nextStepEstimate(budgetUsd: "0") { budgetNote }')
+    assert "only if that is raised" in next_step["nextStepEstimate"]["budgetNote"]

@@ -104,3 +104,20 @@ def test_an_idea_for_a_skill_waits_whatever_the_result(api, model_server, fix):
     api.do("suggestionCreateSkill", id=idea, name="mine", description="Mine.", body="My steps.")
 
     assert api.query("{ skills { nodes { name } } }")["skills"]["nodes"] == [{"name": "mine"}]
+
+
+def test_a_test_that_another_takes_over_counts_as_theirs(api, model_server):
+    builder = api.as_role("builder")
+    agent = shop.open_shop(api, model_server, cases=wizard.CASES).agent
+    session = wizard.start(builder, agent).go_on().as_seen_by(api)
+    builder.do("sessionContinue", id=session.id, confirmedUsd="5")
+    api.do("memberUpdate", id=builder.caller.member_id, role="VIEWER")
+    api.work()
+
+    stopped = session.state()
+
+    assert stopped == ("STOPPED", "TEST", "RIGHTS_LOST")
+    assert session.do("sessionRetry").state() == ("READY", "RESULT", None)
+    assert (
+        session.read("currentAttempt { firstTest { id } }")["currentAttempt"]["firstTest"] is None
+    )
