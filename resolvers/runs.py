@@ -15,6 +15,7 @@ from schema.runs import RecordedRuns, RunPayload, RunsPayload
 from schema.views import find_node
 from services.runs.ratings import rate_run
 from services.runs.recording import record_runs
+from services.traces.importing import import_runs
 
 
 @strawberry.type
@@ -22,8 +23,7 @@ class Mutations:
     @mutation("Record the runs of a file, all or none. Runs that are already there are skipped.")
     async def runs_import(self, info: Info, agent: ID, file: FileInput) -> RunsPayload:
         loaded = await asyncio.to_thread(read_runs, file.content(), file.name)
-        recorded = await info.context.write(record_runs, agent, loaded.records)
-        recorded.notes += loaded.notes
+        recorded = await info.context.write(import_runs, agent, loaded)
         return RunsPayload(recorded=RecordedRuns.of(recorded))
 
     @mutation("Record up to 10,000 runs of an app, all or none. Sending them again is harmless.")

@@ -15,7 +15,10 @@ runs = group(app, "runs", "Import an agent's conversations.")
 
 DatasetName = Annotated[str, typer.Argument(metavar="NAME", help="The dataset's name.")]
 Keys = Annotated[list[str], typer.Argument(metavar="ID...", help="The ids of the cases.")]
-File = Annotated[Path, typer.Argument(metavar="FILE", help="CSV, JSONL or xlsx.")]
+File = Annotated[
+    Path,
+    typer.Argument(metavar="FILE", help="CSV, JSONL, xlsx, or a file of Langfuse or promptfoo."),
+]
 
 
 class Format(StrEnum):
@@ -144,11 +147,10 @@ def import_runs(name: AgentName, file: File, as_json: Json = False) -> None:
     from models.agents import Agent
     from rules.files.runs import read_runs
     from services.access.policy import named
-    from services.runs.recording import record_runs
+    from services.traces import importing
 
     loaded = read_runs(read_file(file), file.name)
     with session.writing() as tx:
-        recorded = record_runs(tx, named(tx, Agent, name).id, loaded.records)
-    recorded.notes += loaded.notes
+        recorded = importing.import_runs(tx, named(tx, Agent, name).id, loaded)
     show_notes(recorded.notes)
     finish(as_json, recorded, lambda: out.say(f"{name}, {recorded.describe()}"))

@@ -6,10 +6,10 @@ from typing import TypeVar
 
 from pydantic import SecretStr
 
-from cli.project.document import Document
 from cli.project.entries import checked, mapping_at, names_in
 from cli.project.keys import key_variables
 from rules.connections import EndpointEntry, McpServerEntry
+from rules.files.yaml_document import Document
 from rules.project import ModelEntry
 
 E = TypeVar("E", ModelEntry, McpServerEntry, EndpointEntry)

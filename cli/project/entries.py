@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from cli.project.document import Document, KeyPath
 from rules.errors import invalid
 from rules.files.spelled import validate
+from rules.files.yaml_document import Document, KeyPath
 from rules.values import Name, Value
 
 V = TypeVar("V", bound=Value)

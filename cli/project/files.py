@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from cli.project.disk import read_text
-from cli.project.document import Document
 from cli.project.entries import mapping_at
 from rules.errors import Refusal
+from rules.files.yaml_document import Document
 
 T = TypeVar("T")
 

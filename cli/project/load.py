@@ -6,7 +6,6 @@ from typing import TypeVar
 
 from cli.project.connections import connections
 from cli.project.disk import read_file, read_text
-from cli.project.document import Document, parse_document
 from cli.project.entries import checked, mapping_at, names_in, near_miss, take, unknown_key
 from cli.project.files import from_file, read_lines, with_text
 from cli.project.material import body_entry, knowledge_entry
@@ -16,6 +15,7 @@ from rules.errors import invalid
 from rules.files.cases import read_cases
 from rules.files.runs import read_runs
 from rules.files.table import Loaded
+from rules.files.yaml_document import Document, parse_document
 from rules.project import AgentEntry, DatasetEntry, ModelEntry, Project
 from rules.spec import Spec
 
@@ -96,6 +96,8 @@ def _records(
     if loaded is None:
         return None
     notes.extend(loaded.notes)
+    if loaded.ratings:
+        notes.append("Scores without their traces are read only by `redraft runs import`.")
     return tuple(loaded.records)
 
 

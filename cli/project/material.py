@@ -5,13 +5,13 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from cli.project.disk import read_file
-from cli.project.document import Document
 from cli.project.entries import checked, mapping_at, take
 from cli.project.files import from_file, read_lines, with_text
 from rules.documents.reading import MAX_BYTES, format_of
 from rules.documents.upload import read_upload
 from rules.errors import invalid
 from rules.files.text import listed
+from rules.files.yaml_document import Document
 from rules.knowledge import SearchSettings
 from rules.project import BodyEntry, DocumentEntry, KnowledgeEntry
 

@@ -7,7 +7,6 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from cli.project.disk import read_file, read_text, replace_files
-from cli.project.document import Document, parse_document
 from cli.project.entries import names_in
 from cli.project.files import named_file, read_lines
 from cli.project.load import agent_spec, open_document
@@ -15,6 +14,7 @@ from cli.project.material import body_entry
 from cli.project.rewrite import rewrite
 from cli.project.updating import as_written, updated
 from rules.errors import invalid
+from rules.files.yaml_document import Document, parse_document
 from rules.project import Place, Pulled
 
 _TEXT_KEYS = {"agents": "instructions", "skills": "body", "context_files": "body"}

@@ -10,10 +10,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from cli.project.document import Document, KeyPath, Node, parse_document
 from cli.project.spelling import blocks, inline, nested
 from rules.errors import Refusal
 from rules.files.spelled import Spelled
+from rules.files.yaml_document import Document, KeyPath, Node, parse_document
 
 _REST_OF_LINE = re.compile(r"[^\r\n]*")
 _BLOCK_HEADER = re.compile(r"[|>][-+0-9]*(?P<comment>[^\r\n]*)(?:\r\n?|\n|\Z)")

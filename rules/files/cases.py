@@ -69,6 +69,10 @@ _COLUMNS = Columns(
 
 def read_cases(data: bytes, filename: str) -> Loaded[CaseRecord]:
     """Every case of a file, or a refusal that names the bad rows."""
+    from rules.files.promptfoo import is_promptfoo, read_promptfoo
+
+    if is_promptfoo(data, filename):
+        return read_promptfoo(data, filename)
     return read_table(data, filename, _COLUMNS, _record)
 
 

@@ -10,6 +10,8 @@ from rules.errors import Refusal
 from rules.files import cells
 from rules.files.columns import Column, Columns
 from rules.files.dates import DateReader
+from rules.files.foreign import first_row
+from rules.files.langfuse import is_langfuse, read_langfuse
 from rules.files.spelled import as_text, validate
 from rules.files.table import Loaded, read_table
 
@@ -40,6 +42,8 @@ _status = cells.one_of(
 
 def read_runs(data: bytes, filename: str) -> Loaded[RunRecord]:
     """Every run of a file, or a refusal that names the bad rows."""
+    if is_langfuse(first_row(data, filename)):
+        return read_langfuse(data, filename)
     dates = DateReader()
     try:
         return _read(data, filename, dates)

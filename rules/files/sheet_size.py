@@ -1,4 +1,4 @@
-"""How much memory a workbook asks for. The library that reads it ends the process if it gets none."""
+"""How much memory a workbook asks for. Its reader ends the process if it gets none."""
 
 import re
 import zipfile

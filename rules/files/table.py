@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import ValidationError
 
+from rules.conversation import Thumb
 from rules.errors import Refusal, invalid
 from rules.files.columns import Columns, Row, is_blank
 from rules.files.delimited import delimited_rows
@@ -26,6 +27,8 @@ class Loaded(Generic[R]):
     records: list[R]
     notes: list[str]
     """What was not read, or was read in a way that the user should know of."""
+    ratings: dict[str, tuple[Thumb, str | None]] = field(default_factory=dict)
+    """A thumb and a comment by trace id, for runs that are not in the file."""
 
 
 @dataclass

@@ -93,14 +93,14 @@ def _kind(attributes: dict[str, Any]) -> str | None:
 
 def _content(kind: str | None, name: str, attributes: dict[str, Any]) -> dict[str, Any]:
     if kind in (MODEL, AGENT, CHAIN):
-        tokens = [_count(first(attributes, *keys)) for keys in _TOKENS]
+        tokens = [count_of(first(attributes, *keys)) for keys in _TOKENS]
         return _conversation(kind, attributes) | {"tokens": tokens}
     if kind == TOOL:
         return {"calls": [_call(name, attributes)]}
     return {"passages": _passages(attributes)} if kind == SEARCH else {}
 
 
-def _count(value: Any) -> int:
+def count_of(value: Any) -> int:
     digits = str(value).removesuffix(".0")
     return min(int(digits[:11]), MAX_COUNT) if digits.isdecimal() else 0
 

@@ -1,0 +1,52 @@
+"""The rows of a file that another tool wrote, whose header is not Redraft's."""
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import PurePath
+from typing import Any
+
+from rules.errors import Refusal, invalid
+from rules.files.columns import Row
+from rules.files.json_rows import json_rows
+from rules.files.text import MAX_ROWS, check_size, decode, lines
+
+_JSON = re.compile(r"\s*[\[{]")
+
+
+def first_row(data: bytes, filename: str) -> dict[str, Any]:
+    """What tells whose file it is. Empty if it cannot be read, which the usual reader explains."""
+    try:
+        _, row = next(_rows(data, filename), ("", {}))
+    except Refusal:
+        return {}
+    return row if isinstance(row, dict) else {}
+
+
+def every_row(data: bytes, filename: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    for count, (place, row) in enumerate(islice(_rows(data, filename), MAX_ROWS + 1)):
+        if count == MAX_ROWS:
+            raise invalid(f"{filename} has more than {MAX_ROWS:,} rows. Split it into parts.")
+        if isinstance(row, ValueError):
+            raise invalid(f"{filename}, {place}: {row}. Nothing was imported.")
+        yield place, row
+
+
+def _rows(data: bytes, filename: str) -> Iterator[Row]:
+    check_size(len(data), filename)
+    text = decode(data, filename)
+    if _JSON.match(text):
+        return json_rows(text)
+    return _csv_rows(text, "\t" if PurePath(filename).suffix.lower() == ".tsv" else ",")
+
+
+def _csv_rows(text: str, delimiter: str) -> Iterator[Row]:
+    reader = csv.DictReader(lines(text), restkey="", restval="", delimiter=delimiter, strict=True)
+    try:
+        for row in reader:
+            too_wide = isinstance(row.get(""), list)
+            problem = ValueError("it has more cells than the header")
+            yield f"line {reader.line_num}", problem if too_wide else row
+    except csv.Error:
+        yield f"line {reader.line_num}", ValueError("a double quote is not closed")
