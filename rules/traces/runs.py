@@ -9,6 +9,7 @@ from typing import Any
 from pydantic_core import from_json
 
 from rules.conversation import CallOutcome, RunRecord, RunStatus
+from rules.files.spelled import meant
 from rules.traces.messages import Call
 from rules.traces.spans import AGENT, CHAIN, MAX_COUNT, MODEL, TOOL, Span
 
@@ -163,8 +164,9 @@ def _tool_call(call: dict[str, Any]) -> dict[str, Any]:
 
 
 def _arguments(text: str) -> dict[str, Any]:
+    """What is no object, or is nested too deeply to store, stays text."""
     try:
-        arguments = from_json(text.encode(errors="replace"), allow_inf_nan=False)
+        arguments = meant(from_json(text.encode(errors="replace"), allow_inf_nan=False))
     except ValueError:
         arguments = None
     return arguments if isinstance(arguments, dict) else {"input": text}

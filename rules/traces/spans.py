@@ -76,11 +76,14 @@ class Span:
     passages: list[dict[str, str]] = field(default_factory=list)
 
 
-def read_span(name: str, attributes: dict[str, Any], **known: Any) -> Span:
-    """`attributes` includes those of the span's resource."""
-    kind = _kind(attributes)
+def labels_of(attributes: dict[str, Any]) -> dict[str, str]:
     found = ((label, first(attributes, *keys)) for label, keys in _LABELS.items())
-    labels = {label: str(value)[:200] for label, value in found if value is not None}
+    return {label: str(value)[:200] for label, value in found if value is not None}
+
+
+def read_span(name: str, attributes: dict[str, Any], shared: dict[str, str], **known: Any) -> Span:
+    """`shared` holds the labels of the span's resource."""
+    kind, labels = _kind(attributes), shared | labels_of(attributes)
     return Span(**known, kind=kind, labels=labels, **_content(kind, name, attributes))
 
 

@@ -6,6 +6,8 @@ import httpx2
 import openai
 import pytest
 
+from rules.permissions import Permission, Role
+from services.access.keys import Limits, create_program_key
 from tests.chatting import calling, make_bot
 from tests.scripted.server import Fail, Say, system_of
 from tests.web.serving import live, new_key, wait_until  # noqa: F401
@@ -116,6 +118,16 @@ def test_a_call_that_needs_approval_is_not_handed_to_the_client(api, client, mod
     with pytest.raises(openai.ConflictError) as raised:
         client.chat.completions.create(model="bot", messages=HELLO)
     assert (raised.value.code, statuses(api, bot)) == ("awaiting_approval", ["AWAITING_APPROVAL"])
+
+
+def test_a_narrowed_key_asks_and_a_guardrail_filters(api, client, model_server):
+    guardrails = {"blockedInput": ["Hello"], "message": "Not here."}
+    bot = make_bot(api, model_server, capabilities={"guardrails": guardrails})
+    with api.store.writing(api.caller) as tx:
+        _, key = create_program_key(tx, "app", Role.MEMBER, Limits([Permission.RUN], bot.id))
+    reply = client.with_options(api_key=key).chat.completions.create(model="bot", messages=HELLO)
+    (choice,) = reply.choices
+    assert (choice.finish_reason, choice.message.content) == ("content_filter", "Not here.")
 
 
 def test_a_client_that_leaves_cancels_its_run(api, idle_client, model_server):

@@ -9,14 +9,13 @@ from typing import Any
 
 from starlette.applications import Starlette
 
-from models.agents import Agent
 from models.runs import Run
 from rules.conversation import RunStatus
 from rules.errors import Refusal, forbidden, invalid, not_found
 from rules.permissions import Caller
 from schema.errors import Rejection
 from services.access.callers import still_valid
-from services.access.policy import named
+from services.agents.runnable import agent_to_run
 from services.runs.chat import cancel_chat, requested_calls, start_chat, submit_results
 from services.runs.queries import runs_by_id
 from services.work.transaction import Tx
@@ -53,7 +52,7 @@ class Progress:
 
 def begin(tx: Tx, completion: Completion) -> Run:
     name, _, environment = completion.model.partition("@")
-    agent = named(tx, Agent, name)
+    agent = agent_to_run(tx, name)
     if not (results := completion.results()):
         return start_chat(tx, agent.id, completion.chat(environment or None))
     # A call's id begins with its run's, so the client needs to keep nothing but its messages.

@@ -17,7 +17,7 @@ from opentelemetry.proto.trace.v1.trace_pb2 import SPAN_FLAGS_CONTEXT_IS_REMOTE_
 
 from rules.errors import invalid
 from rules.traces.evaluations import EVENT, Evaluation, read_evaluation
-from rules.traces.spans import Span, read_span
+from rules.traces.spans import Span, labels_of, read_span
 from rules.values import storable
 from schema.errors import Rejection
 from services.traces.senders import Rejected
@@ -93,7 +93,7 @@ def _traces(message: Any) -> Export:
     export, groups = Export(), message.resource_spans
     _require_few(sum(len(scope.spans) for group in groups for scope in group.scope_spans))
     for group in groups:
-        shared = _attributes(group.resource.attributes)
+        shared = labels_of(_attributes(group.resource.attributes))
         for span in (span for scope in group.scope_spans for span in scope.spans):
             if _id(span.trace_id, 16) and _id(span.span_id, 8):
                 export.spans.append(_span(span, shared))
@@ -104,12 +104,13 @@ def _traces(message: Any) -> Export:
     return export
 
 
-def _span(span: Any, shared: dict[str, Any]) -> Span:
+def _span(span: Any, shared: dict[str, str]) -> Span:
     failed = span.status.code == Status.STATUS_CODE_ERROR
     is_remote = span.flags & SPAN_FLAGS_CONTEXT_IS_REMOTE_MASK
     return read_span(
         span.name,
-        shared | _attributes(span.attributes),
+        _attributes(span.attributes),
+        shared,
         trace_id=span.trace_id.hex(),
         id=span.span_id.hex(),
         parent=None if is_remote else _id(span.parent_span_id, 8),

@@ -6,7 +6,9 @@ from decimal import Decimal
 from itertools import permutations
 
 import pytest
+from sqlmodel import select
 
+from models.spending import LedgerEntry
 from rules.permissions import Permission, Role
 from services.access.keys import Limits, create_program_key
 from services.traces import ingest, wiring
@@ -49,10 +51,6 @@ def recorder(api, agent_id):
 
 
 def booked(api):
-    from sqlmodel import select
-
-    from models.spending import LedgerEntry
-
     with api.store.reading(None) as tx:
         return sum(tx.db.exec(select(LedgerEntry.amount)))
 
@@ -117,6 +115,13 @@ def test_a_tool_result_may_be_called_response_and_odd_text_is_stored(api, live, 
     assert run["input"] == "a␀b�"
     assert run["toolCalls"][0]["result"] == '{"late": true}'
     json.dumps(run, allow_nan=False)
+
+
+def test_arguments_too_deep_to_store_stay_text(api, live, bot):
+    deep = '{"a":' * 199 + "1" + "}" * 199
+    tool = {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.call.arguments": deep}
+    send(live, span(1, None, chat()), span(2, 1, tool))
+    assert runs_of(api)[0]["toolCalls"][0]["arguments"] == {"input": deep}
 
 
 @pytest.mark.parametrize("written", ["cache_creation", "cache_write"])
