@@ -8,17 +8,17 @@ from tests.support import ROOT
 
 PICTURE = ROOT / "docs/console.png"
 MAX_BYTES = 200_000
+SEEDS = ("bicycles", "halts", "proposals", "refunds", "team")
 
 
 def main():
     problems = []
-    with seeded_server(only=("bicycles", "halts", "proposals", "refunds", "team")) as (url, _):
-        with chromium() as browser:
-            page = open_page(browser, url, problems, viewport={"width": 1360, "height": 900})
-            page.goto("/")
-            expect(page.get_by_text("runs ·")).to_have_count(4)
-            settle(page)
-            picture = page.screenshot()
+    with seeded_server(only=SEEDS) as (url, _), chromium() as browser:
+        page = open_page(browser, url, problems, viewport={"width": 1360, "height": 900})
+        page.goto("/")
+        expect(page.get_by_text("runs ·")).to_have_count(4)
+        settle(page)
+        picture = page.screenshot()
     assert not problems and len(picture) < MAX_BYTES, (problems, len(picture))
     PICTURE.write_bytes(picture)
     print(f"Wrote {PICTURE}, {len(picture) // 1000} kB.")

@@ -5,7 +5,6 @@ from tests.console.browsing import NARROW, aside, violations
 from tests.console.seeds import team
 from tests.console.seeds.bicycles import add_shop
 from tests.console.world import PASSWORD
-from tests.scripted.server import Raw
 from tests.servers import Remote
 
 pytestmark = pytest.mark.browser
@@ -111,7 +110,6 @@ def test_a_webhook_s_deliveries_appear_live_and_can_be_sent_again(world, visit):
     page.get_by_label("Name").fill("ci")
     page.get_by_label("Address").fill(f"{world.server.url}/hooks")
     page.get_by_label("Events").fill("agent.published")
-    world.server.script = lambda body: Raw({})
     press(page, "Add")
     expect(page.get_by_role("dialog").locator("pre")).to_contain_text("whsec_")
     press(page, "Done")

@@ -10,6 +10,7 @@ from services.access.invitations import accept_invitation
 from services.access.setup import set_up_owner
 from tests.scripted.improver import improver_replies
 from tests.scripted.judge import judge_replies
+from tests.scripted.server import Raw
 from tests.support import Api
 
 EMAIL, PASSWORD = "ann@example.com", "a made-up password"
@@ -32,6 +33,8 @@ class World:
         server.script = self.reply
 
     def reply(self, body):
+        if "timestamp" in body:  # The same server receives webhooks.
+            return Raw({})
         replies = (script(body) for script in [*self._helpers, *reversed(self.scripts)])
         return next((reply for reply in replies if reply is not None), None)
 

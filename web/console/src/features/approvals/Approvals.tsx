@@ -1,4 +1,4 @@
-import { Check, ShieldCheck, X } from "lucide-react";
+import { Check, Stamp, X } from "lucide-react";
 import { useState } from "react";
 import { Link } from "react-router";
 import { graphql, useAction, useLive, useViewer } from "@/api";
@@ -64,7 +64,7 @@ export default function Approvals() {
           {({ approvals }) => (
             <>
               {!approvals.totalCount && (
-                <Empty icon={ShieldCheck} title={`No ${state.toLowerCase()} tool calls`} />
+                <Empty icon={Stamp} title={`No ${state.toLowerCase()} tool calls`} />
               )}
               <ul className="list">
                 {approvals.nodes.map((each) => (

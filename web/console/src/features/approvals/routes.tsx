@@ -1,4 +1,4 @@
-import { ShieldCheck } from "lucide-react";
+import { Stamp } from "lucide-react";
 import type { RouteObject } from "react-router";
 import { type NavItem, page } from "@/app/feature";
 
@@ -10,7 +10,7 @@ export const nav: NavItem[] = [
   {
     label: "Approvals",
     to: "/approvals",
-    icon: ShieldCheck,
+    icon: Stamp,
     group: "Work",
     order: 25,
     needs: "APPROVALS_DECIDE",

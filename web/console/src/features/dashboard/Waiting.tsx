@@ -1,4 +1,4 @@
-import { CircleCheck, FileDiff, type LucideIcon, ShieldQuestion, Sparkles } from "lucide-react";
+import { CircleCheck, FileDiff, type LucideIcon, Sparkles, Stamp } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
 import { graphql } from "@/api";
@@ -48,7 +48,7 @@ export function Waiting({ data }: { data: Data }) {
       <ul className="list">
         {approvals && call && (
           <Item
-            icon={ShieldQuestion}
+            icon={Stamp}
             to="/approvals"
             title={`${plural(approvals.totalCount, "tool call")} to approve`}
             detail={call.tool}
