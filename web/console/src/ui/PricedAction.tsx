@@ -6,7 +6,10 @@ import { Button, type ButtonProps } from "./Button";
 
 type Props = Omit<ButtonProps, "onClick"> & {
   /** From a live query, which a refusal loads again. Null or undefined disables the button. */
-  estimate: { likelyUsd: string; atMostUsd: string; priced?: boolean } | null | undefined;
+  estimate:
+    | { likelyUsd: string; atMostUsd: string; priced?: boolean; budgetNote?: string | null }
+    | null
+    | undefined;
   /** A `useAction` with `inline`. */
   action: ActionState;
   onConfirm: (confirmedUsd: string) => unknown;
@@ -43,6 +46,7 @@ export function PricedAction({
           </span>
         )}
       </div>
+      {estimate?.budgetNote && <p className="muted small">{estimate.budgetNote}</p>}
       {action.errors.map(({ code, message }) => (
         <Notice
           key={message}
