@@ -145,7 +145,7 @@ function PassRate({ agent }: { agent: AgentRowFragment }) {
   if (!last) return <span className="muted">Not measured</span>;
   return (
     <div className="row nowrap">
-      <span className="number">
+      <span className="agent-rate number">
         <b>{percent(last.share)}</b>{" "}
         <span className="muted small">of {plural(last.total, "answer")}</span>
       </span>
@@ -156,6 +156,7 @@ function PassRate({ agent }: { agent: AgentRowFragment }) {
 
 function CreateDialog({ onClose }: { onClose: () => void }) {
   const navigate = useNavigate();
+  const { can } = useViewer();
   const models = useLive(Models, {}).data?.modelProfiles.nodes;
   const create = useAction(Create, { inline: true });
   return (
@@ -175,6 +176,11 @@ function CreateDialog({ onClose }: { onClose: () => void }) {
         if (made?.agent) navigate(to.agent(made.agent.name));
       }}
     >
+      {can("ASSISTANT_USE") && (
+        <p>
+          <Link to="/architect">Describe it instead</Link>, and the Architect drafts it.
+        </p>
+      )}
       {models?.length === 0 && (
         <Notice tone="warn">
           An agent needs a model. <Link to="/settings/models">Add one first</Link>.

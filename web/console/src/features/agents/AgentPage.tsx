@@ -2,28 +2,39 @@ import { PencilLine, Rocket } from "lucide-react";
 import { useState } from "react";
 import { Outlet, useParams } from "react-router";
 import { graphql, useLive } from "@/api";
-import type { AgentFragment } from "@/gql/graphql";
 import { to } from "@/lib/addresses";
 import { Badge, Button, Loaded, NotFound, Page, ShareButton } from "@/ui";
 import { ImproveButton } from "../sessions/ImproveButton";
-import { countOf, isUnpublished, lacks } from "./agent";
+import { changedParts, countOf, lacks, type OpenAgent } from "./agent";
 import { PublishDialog } from "./PublishDialog";
 
-const AgentQuery = graphql(`query AgentPage($name: String!) { agent(name: $name) { ...Agent } }`);
+// A refused field nulls its parent, so what needs `runs:view` gets a parent of its own.
+const AgentQuery = graphql(`
+  query AgentPage($name: String!) {
+    agent(name: $name) { ...Agent }
+    panel: agent(name: $name) { suggestionCounts { waiting decided } }
+  }
+`);
 
 export default function AgentPage() {
   const live = useLive(AgentQuery, { name: useParams().agent ?? "" });
   return (
     <Loaded live={live}>
-      {({ agent }) => (agent ? <Frame agent={agent} /> : <NotFound what="agent" />)}
+      {({ agent, panel }) =>
+        agent ? (
+          <Frame agent={{ ...agent, suggestionCounts: [], ...panel }} />
+        ) : (
+          <NotFound what="agent" />
+        )
+      }
     </Loaded>
   );
 }
 
-function Frame({ agent }: { agent: AgentFragment }) {
+function Frame({ agent }: { agent: OpenAgent }) {
   const [publishing, setPublishing] = useState(false);
   const { name, latestVersion, draft } = agent;
-  const changed = isUnpublished(agent);
+  const changed = changedParts(agent).length > 0;
   const blocked =
     lacks(agent, "PUBLISH") ?? (changed ? null : "The draft is the same as the last version.");
   return (

@@ -37,7 +37,10 @@ export default function Budgets() {
       {({ agent: found }) =>
         found && (
           <>
-            <Card title="Spent this month" description="By calendar month, in UTC.">
+            <Card
+              title="Spent this month"
+              description="By calendar month, in UTC. What your own app recorded counts against no limit."
+            >
               <SplitBar
                 format={money}
                 parts={PURPOSES.map(([purpose, colour]) => ({

@@ -17,12 +17,13 @@ import {
   MenuItem,
   Notice,
   Pager,
-  Status,
   Table,
   Time,
   usePaging,
 } from "@/ui";
 import { Expandable } from "../suggestions/Expandable";
+import { NewSuite } from "../suites/SuiteForm";
+import { SuiteBadge } from "../suites/SuitesTable";
 import { lacks, useAgent } from "./agent";
 import { PromoteDialog } from "./PromoteDialog";
 
@@ -80,9 +81,12 @@ export default function Environments() {
     <>
       <div className="row between">
         <p className="muted">Apps ask for an environment, and get the version that it serves.</p>
-        <Button icon={Plus} blocked={lacks(agent, "PUBLISH")} onClick={() => setAdding(true)}>
-          New environment
-        </Button>
+        <div className="row">
+          <NewSuite agent={agent.id} />
+          <Button icon={Plus} blocked={lacks(agent, "PUBLISH")} onClick={() => setAdding(true)}>
+            New environment
+          </Button>
+        </div>
       </div>
       <Loaded live={live}>
         {(data) =>
@@ -130,10 +134,6 @@ function Environment({ environment }: { environment: EnvironmentCardFragment }) 
       }
       actions={<Actions environment={environment} />}
     >
-      <Expandable summary="What it has served">
-        <History id={id} />
-      </Expandable>
-      <hr />
       <div className="change stack tight">
         {awaitedVersion && (
           <Notice>It takes v{awaitedVersion.number} once its guards have passed.</Notice>
@@ -142,21 +142,18 @@ function Environment({ environment }: { environment: EnvironmentCardFragment }) 
           <div key={id} className="row">
             <Link to={to.suite(id)}>{name}</Link>
             <span className="muted grow">{settings.guards ? "guards it" : "watches it"}</span>
-            {lastRun ? (
-              <Status value={lastRun.outcome ?? "RUNNING"}>
-                {words(lastRun.outcome ?? "RUNNING")} on v{lastRun.version}
-              </Status>
-            ) : (
-              <Badge>Not run yet</Badge>
-            )}
+            {lastRun && <span className="muted small">on v{lastRun.version}</span>}
+            <SuiteBadge run={lastRun} />
           </div>
         ))}
         {!suites.length && !guarded && (
-          <p className="muted">
-            No suite checks a version before it is served here. <Link to="/suites">Set one up</Link>
-          </p>
+          <p className="muted">No suite checks a version before it is served here.</p>
         )}
       </div>
+      <hr />
+      <Expandable summary="What it has served">
+        <History id={id} />
+      </Expandable>
     </Card>
   );
 }

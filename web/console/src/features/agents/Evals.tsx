@@ -1,15 +1,28 @@
 import { FlaskConical, GitCompareArrows, ScanSearch } from "lucide-react";
 import { useState } from "react";
 import { graphql, useLive } from "@/api";
+import type { AgentEvalsQuery } from "@/gql/graphql";
 import { to } from "@/lib/addresses";
-import { Button, Card, Empty, LinkButton, Loaded, Notice, Pager, usePaging, useParam } from "@/ui";
+import { day, percent, plural, words } from "@/lib/format";
+import {
+  Button,
+  Card,
+  Empty,
+  LineChart,
+  LinkButton,
+  Loaded,
+  Notice,
+  Pager,
+  usePaging,
+  useParam,
+} from "@/ui";
 import { EvalRunsTable } from "../evals/EvalRunsTable";
 import { standing } from "../sessions/session";
 import { CheckDialog, Checks } from "../suggestions/Checks";
 import { Panel } from "../suggestions/Panel";
 import { Requests } from "../suggestions/Requests";
 import { ReviewDialog } from "../suggestions/ReviewDialog";
-import { countOf, isUnpublished, lacks, useAgent } from "./agent";
+import { changedParts, countOf, lacks, useAgent } from "./agent";
 import { CompareDialog } from "./CompareDialog";
 import { DraftTest } from "./PublishDialog";
 
@@ -17,6 +30,9 @@ const Measured = graphql(`
   query AgentEvals($name: String!) {
     agent(name: $name) {
       draftTest { ...DraftTested }
+      passRates { day rate { passed failed share } }
+    }
+    helped: agent(name: $name) {
       checks(first: 5) { nodes { ...SuggestionCheck } }
       requests(first: 5, current: true) { nodes { ...RequestLine } }
     }
@@ -43,14 +59,14 @@ export default function Evals() {
   const [, showRequest] = useParam("request");
   const close = () => open(undefined);
   const counts = { name, waiting: countOf(agent, "waiting"), decided: countOf(agent, "decided") };
-  const changed = latestVersion && isUnpublished(agent);
+  const changed = latestVersion && changedParts(agent).length > 0;
   const noDataset = agent.datasets.nodes.length
     ? null
     : "This agent has no dataset yet. Improve can write one.";
   const unchanged = changed ? null : "The draft has no changes to set against a version.";
   return (
     <Loaded live={live}>
-      {({ agent: found }) =>
+      {({ agent: found, helped }) =>
         found && (
           <>
             {openSession && (
@@ -65,40 +81,50 @@ export default function Evals() {
                 {standing(openSession) ?? "It has stopped, and waits for your decision"}.
               </Notice>
             )}
-            <Card
-              title="The draft"
-              description={
-                changed
-                  ? `It differs from v${latestVersion.number}.`
-                  : latestVersion
-                    ? `It is the same as v${latestVersion.number}.`
-                    : "No version is published yet."
-              }
-              actions={
-                <>
-                  <Button
-                    icon={ScanSearch}
-                    blocked={lacks(agent, "EDIT", "RUNS_VIEW", "ASSISTANT_USE") ?? unchanged}
-                    onClick={() => open("review")}
-                  >
-                    Review my changes
-                  </Button>
-                  <Button
-                    icon={GitCompareArrows}
-                    blocked={lacks(agent, "RUN") ?? noDataset}
-                    onClick={() => open("compare")}
-                  >
-                    {changed ? `Compare with v${latestVersion.number}` : "Run an eval"}
-                  </Button>
-                </>
-              }
-            >
-              {changed && <DraftTest test={found.draftTest} />}
-            </Card>
+            <div className={found.passRates.length ? "halves" : undefined}>
+              <PassRates days={found.passRates} />
+              <Card
+                title="The draft"
+                footer={
+                  <>
+                    <Button
+                      icon={GitCompareArrows}
+                      blocked={lacks(agent, "RUN") ?? noDataset}
+                      onClick={() => open("compare")}
+                    >
+                      {changed ? `Compare with v${latestVersion.number}` : "Run an eval"}
+                    </Button>
+                    <Button
+                      icon={ScanSearch}
+                      blocked={lacks(agent, "EDIT", "RUNS_VIEW", "ASSISTANT_USE") ?? unchanged}
+                      onClick={() => open("review")}
+                    >
+                      Review my changes
+                    </Button>
+                  </>
+                }
+              >
+                {changed ? (
+                  <>
+                    <p>
+                      It differs from v{latestVersion.number} in:{" "}
+                      {changedParts(agent).map(words).join(", ").toLowerCase()}.
+                    </p>
+                    <DraftTest test={found.draftTest} />
+                  </>
+                ) : (
+                  <p className="muted">
+                    {latestVersion
+                      ? `It is the same as v${latestVersion.number}.`
+                      : "No version is published yet."}
+                  </p>
+                )}
+              </Card>
+            </div>
             {counts.waiting + counts.decided > 0 && (
               <Panel
                 agent={counts}
-                refused={found.requests.nodes.flatMap((each) => each.refused)}
+                refused={helped?.requests.nodes.flatMap((each) => each.refused) ?? []}
                 actions={
                   counts.waiting > 0 && (
                     <Button
@@ -112,8 +138,8 @@ export default function Evals() {
                 }
               />
             )}
-            <Checks checks={found.checks.nodes} />
-            <Requests requests={found.requests.nodes} announce={!openSession} />
+            <Checks checks={helped?.checks.nodes ?? []} />
+            <Requests requests={helped?.requests.nodes ?? []} announce={!openSession} />
             <EvalRuns name={name} />
             {dialog === "compare" && (
               <CompareDialog agent={agent} compare={!!changed} onClose={close} />
@@ -133,6 +159,27 @@ export default function Evals() {
         )
       }
     </Loaded>
+  );
+}
+
+function PassRates({ days }: { days: NonNullable<AgentEvalsQuery["agent"]>["passRates"] }) {
+  const last = days.at(-1);
+  if (!last) return null;
+  const points = days.flatMap(({ day: date, rate }) =>
+    rate.share == null ? [] : [{ label: day(`${date}T12:00`), value: rate.share }],
+  );
+  return (
+    <Card
+      title="Pass rate"
+      actions={
+        <span>
+          <b>{percent(last.rate.share)}</b>{" "}
+          <span className="muted">of {plural(last.rate.passed + last.rate.failed, "answer")}</span>
+        </span>
+      }
+    >
+      <LineChart label="Pass rate in evals, over 30 days" points={points} />
+    </Card>
   );
 }
 

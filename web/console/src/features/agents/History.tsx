@@ -1,5 +1,6 @@
 import { Tag } from "lucide-react";
 import { useState } from "react";
+import { Link } from "react-router";
 import { graphql, useLive } from "@/api";
 import type { VersionRowFragment } from "@/gql/graphql";
 import { count, duration, money, percent, points } from "@/lib/format";
@@ -32,8 +33,8 @@ graphql(`
     servedBy { name }
     inProduction {
       summary
-      ratedDownChange { value low high }
-      failedChange { value low high }
+      ratedDownChange { value }
+      failedChange { value }
       figures { runs ratedDown { count value } failed { count value } latencyMs { value } costUsd { value } }
     }
   }
@@ -101,7 +102,12 @@ export default function History() {
                         </>
                       ),
                     },
-                    { header: "Runs", end: true, cell: (row) => count(figuresOf(row)?.runs ?? 0) },
+                    {
+                      header: "Runs",
+                      end: true,
+                      cell: (row) =>
+                        row.inProduction ? count(row.inProduction.figures.runs) : "–",
+                    },
                     {
                       header: "Rated down",
                       end: true,
@@ -154,12 +160,17 @@ function VersionSheet({ version, onClose }: { version: VersionRowFragment; onClo
       title={`Version ${number}`}
       description={
         <>
-          Published by {publishedBy.name} <Time at={createdAt} />
+          Published by {publishedBy.name} · <Time at={createdAt} />
         </>
       }
       onClose={onClose}
     >
-      {inProduction && <Production results={inProduction} />}
+      {inProduction && (
+        <Production
+          results={inProduction}
+          runs={`/activity?${new URLSearchParams({ agent: name, version: String(number) })}`}
+        />
+      )}
       <div className="row between">
         <Select
           label="Compare with"
@@ -186,11 +197,16 @@ function VersionSheet({ version, onClose }: { version: VersionRowFragment; onClo
   );
 }
 
-function Production({ results }: { results: NonNullable<VersionRowFragment["inProduction"]> }) {
+function Production({
+  results,
+  runs,
+}: {
+  results: NonNullable<VersionRowFragment["inProduction"]>;
+  runs: string;
+}) {
   const { figures, summary, ratedDownChange, failedChange } = results;
   const moved = (change: typeof failedChange) =>
-    change &&
-    `, ${points(change.value)}${change.low <= 0 && change.high >= 0 ? " (within chance)" : ""}`;
+    change?.value ? ` · ${points(change.value)}` : "";
   return (
     <>
       <Stats>
@@ -220,7 +236,9 @@ function Production({ results }: { results: NonNullable<VersionRowFragment["inPr
           hint={figures.latencyMs && `${duration(figures.latencyMs.value)} a run`}
         />
       </Stats>
-      <p className="muted">{summary}</p>
+      <p className="muted">
+        {summary} <Link to={runs}>See the runs</Link>
+      </p>
     </>
   );
 }

@@ -1,10 +1,10 @@
 import { Link } from "react-router";
 import { graphql, useAction, useLive } from "@/api";
-import type { AgentFragment, DraftTestedFragment } from "@/gql/graphql";
+import type { DraftTestedFragment } from "@/gql/graphql";
 import { to } from "@/lib/addresses";
 import { plural } from "@/lib/format";
-import { FormDialog, Loaded, Notice, type Tone } from "@/ui";
-import { countOf } from "./agent";
+import { Disclosure, FormDialog, Loaded, Notice, type Tone } from "@/ui";
+import { countOf, type OpenAgent } from "./agent";
 import { useHasEdits } from "./build/edits";
 import { PublishEffects } from "./PublishEffects";
 import { SpecDiff } from "./SpecDiff";
@@ -23,7 +23,7 @@ const Publish = graphql(`
   mutation AgentPublish($id: ID!) { agentPublish(id: $id) { userErrors { code field message } } }
 `);
 
-export function PublishDialog({ agent, onClose }: { agent: AgentFragment; onClose: () => void }) {
+export function PublishDialog({ agent, onClose }: { agent: OpenAgent; onClose: () => void }) {
   const { id, name, latestVersion } = agent;
   const number = (latestVersion?.number ?? 0) + 1;
   const live = useLive(Outlook, { name });
@@ -48,7 +48,10 @@ export function PublishDialog({ agent, onClose }: { agent: AgentFragment; onClos
           found && (
             <>
               {latestVersion && <DraftTest test={found.draftTest} />}
-              <PublishEffects effects={found.publishEffects} />
+              <div className="stack tight">
+                <h3>Environments</h3>
+                <PublishEffects effects={found.publishEffects} />
+              </div>
             </>
           )
         }
@@ -56,22 +59,21 @@ export function PublishDialog({ agent, onClose }: { agent: AgentFragment; onClos
       {waiting > 0 && (
         <p className="muted">Publishing closes {plural(waiting, "waiting suggestion")}.</p>
       )}
-      {latestVersion && <SpecDiff name={name} from={latestVersion.number} to={null} />}
+      {latestVersion && (
+        <Disclosure summary={`What changes from v${latestVersion.number}`}>
+          <SpecDiff name={name} from={latestVersion.number} to={null} />
+        </Disclosure>
+      )}
     </FormDialog>
   );
 }
 
-const STATES = {
-  UNTESTED: "The draft is untested",
-  TESTED: "The draft is tested",
-  OUT_OF_DATE: "The draft’s test is out of date",
-};
 const TONES: Record<string, Tone> = { BETTER: "good", NO_DIFFERENCE: "neutral", WORSE: "bad" };
 
 export function DraftTest({ test: { state, summary, evalRun } }: { test: DraftTestedFragment }) {
   const tone = (state === "TESTED" && TONES[evalRun?.comparison?.verdict ?? ""]) || "warn";
   return (
-    <Notice tone={tone} title={STATES[state]}>
+    <Notice tone={tone}>
       {summary} {evalRun && <Link to={to.evalRun(evalRun.id)}>Open the test</Link>}
     </Notice>
   );

@@ -8,14 +8,17 @@ graphql(`
     latestVersion { number spec { json } }
     draft { revision spec { json description instructions knowledge } }
     openSession { id status step }
-    suggestionCounts { waiting decided }
     datasets(first: 200) { nodes { id name } }
     suites { id name }
   }
 `);
 
-/** The agent whose page is open. */
-export const useAgent = () => useOutletContext<AgentFragment>();
+/** The agent whose page is open. It has no counts for those who may not read its runs. */
+export type OpenAgent = AgentFragment & {
+  suggestionCounts: { waiting: number; decided: number }[];
+};
+
+export const useAgent = () => useOutletContext<OpenAgent>();
 
 const ABILITIES = {
   EDIT: "edit this agent",
@@ -31,10 +34,16 @@ export function lacks(agent: { permissions: Permission[] }, ...needed: (keyof ty
   return missing && `You need the right to ${ABILITIES[missing]}.`;
 }
 
-export const isUnpublished = ({ draft, latestVersion }: AgentFragment) =>
-  JSON.stringify(draft.spec.json) !== JSON.stringify(latestVersion?.spec.json);
+/** The keys of the spec in which the draft differs from the last version. */
+export function changedParts({ draft, latestVersion }: AgentFragment) {
+  const before = (latestVersion?.spec.json ?? {}) as Record<string, unknown>;
+  const after = draft.spec.json as Record<string, unknown>;
+  return Object.keys({ ...before, ...after }).filter(
+    (key) => JSON.stringify(before[key]) !== JSON.stringify(after[key]),
+  );
+}
 
-export const countOf = (agent: AgentFragment, shelf: "waiting" | "decided") =>
+export const countOf = (agent: OpenAgent, shelf: "waiting" | "decided") =>
   agent.suggestionCounts.reduce((sum, each) => sum + each[shelf], 0);
 
 export const versionOptions = (latest = 0) =>

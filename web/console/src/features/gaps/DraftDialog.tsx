@@ -41,7 +41,7 @@ export function DraftDialog({
   return (
     <Dialog
       size="wide"
-      title={title}
+      title={`Draft on ${title}`}
       description="Check every fact. Agents that search the knowledge base read the document as soon as it is added."
       onClose={onClose}
     >

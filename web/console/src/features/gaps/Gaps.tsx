@@ -1,4 +1,4 @@
-import { BookDashed } from "lucide-react";
+import { BookDashed, Lock } from "lucide-react";
 import { graphql, useLive } from "@/api";
 import { Card, Empty, Loaded, Pager, Segmented, usePaging, useParam } from "@/ui";
 import { lacks, useAgent } from "../agents/agent";
@@ -24,7 +24,18 @@ export default function Gaps() {
   const [shown, show] = useParam("topics", "open");
   const covered = shown === "covered";
   const paging = usePaging(covered);
-  const live = useLive(Topics, { name: agent.name, covered, ...paging.variables });
+  const hidden = lacks(agent, "RUNS_VIEW");
+  const live = useLive(
+    Topics,
+    { name: agent.name, covered, ...paging.variables },
+    { pause: !!hidden },
+  );
+  if (hidden)
+    return (
+      <Empty icon={Lock} title="Knowledge gaps quote conversations">
+        {hidden}
+      </Empty>
+    );
   const editable = !lacks(agent, "EDIT");
   return (
     <Loaded live={live}>

@@ -28,7 +28,7 @@ export function TopicRow({ topic, editable, children }: Props) {
   return (
     <article className="change stack tight" aria-label={title}>
       <div className="row">
-        <h3>{title}</h3>
+        <h3 className="sentence">{title}</h3>
         <TopicStatus topic={topic} />
         <span className="muted small">
           {plural(gapCount, "question")}, last asked <Time at={lastSeenAt} />
@@ -90,11 +90,7 @@ function Drafting({ topic }: { topic: TopicFragment }) {
   return (
     <>
       {draft?.status === "COMPLETED" && (
-        <Button
-          small
-          variant={draft.stale ? "secondary" : "primary"}
-          onClick={() => setOpen("review")}
-        >
+        <Button small onClick={() => setOpen("review")}>
           Review and add
         </Button>
       )}

@@ -42,32 +42,38 @@ export function Accept({ session }: { session: Session }) {
         {attempt.test && <CostPerAnswer evalRun={attempt.test.id} />}
       </Figures>
       <Cautions attempt={attempt} />
-      <Card
-        flush
-        title={`${plural(changes.length, "change")}, as tested in attempt ${attempt.number}`}
-      >
-        {changes.map(({ suggestion }) => (
-          <article key={suggestion.id} className="change stack">
-            <div className="row">
-              <h3>{suggestion.title}</h3>
-              <ProposalMarks suggestion={suggestion} />
-              {suggestion.state !== "WAITING" && <Status value={suggestion.state} />}
-            </div>
-            <Proposal suggestion={suggestion} />
-          </article>
-        ))}
-      </Card>
-      <Topics session={session} />
-      <Loaded live={live}>
-        {({ node }) =>
-          node?.__typename === "ImprovementSession" &&
-          (session.finishedAt ? (
-            <Watched suites={node.agent.suites} />
-          ) : (
-            <Decision finishing={node} better={attempt.verdict === "BETTER"} />
-          ))
-        }
-      </Loaded>
+      <div className={session.finishedAt ? "stack" : "with-aside"}>
+        <div className="stack">
+          <Card
+            flush
+            title={`${plural(changes.length, "change")}, as tested in attempt ${attempt.number}`}
+          >
+            {changes.map(({ suggestion }) => (
+              <article key={suggestion.id} className="change stack">
+                <div className="row">
+                  <h3>{suggestion.title}</h3>
+                  <ProposalMarks suggestion={suggestion} />
+                  {suggestion.state !== "WAITING" && <Status value={suggestion.state} />}
+                </div>
+                <Proposal suggestion={suggestion} />
+              </article>
+            ))}
+          </Card>
+          <Topics session={session} />
+        </div>
+        <div className="session-decision">
+          <Loaded live={live}>
+            {({ node }) =>
+              node?.__typename === "ImprovementSession" &&
+              (session.finishedAt ? (
+                <Watched suites={node.agent.suites} />
+              ) : (
+                <Decision finishing={node} better={attempt.verdict === "BETTER"} />
+              ))
+            }
+          </Loaded>
+        </div>
+      </div>
     </>
   );
 }

@@ -8,7 +8,7 @@ import { Badge, Button, Disclosure, FormDialog, Notice, RateBar, Status } from "
 import { Expandable } from "../suggestions/Expandable";
 import { Attribution } from "./Attribution";
 import { ChangedAnswers } from "./ChangedAnswers";
-import type { Attempt, Session } from "./session";
+import { type Attempt, isWorking, type Session } from "./session";
 import { SIDES } from "./Testing";
 
 const Keep = graphql(`
@@ -23,7 +23,7 @@ export function AttemptRow({ session, attempt }: Props) {
   const { number, verdict, test, isBest, costUsd } = attempt;
   const result = test?.comparison;
   const kept = session.selectedAttempt?.number === number;
-  const choosable = session.canSteer && session.step === "RESULT" && attempt.selectable && !kept;
+  const choosable = session.canSteer && !isWorking(session) && attempt.selectable && !kept;
   return (
     <Expandable
       summary={
@@ -31,7 +31,7 @@ export function AttemptRow({ session, attempt }: Props) {
           <span className="strong">Attempt {number}</span>
           {verdict ? <Status value={verdict} /> : <Badge>Not tested</Badge>}
           {isBest && verdict && session.attempts.length > 1 && <Badge icon={Trophy}>Best</Badge>}
-          {kept && (
+          {kept && (session.attempts.length > 1 || verdict !== "BETTER") && (
             <Badge tone="info" icon={Check}>
               Chosen
             </Badge>
@@ -44,7 +44,7 @@ export function AttemptRow({ session, attempt }: Props) {
         </>
       }
     >
-      <p>{attempt.summary}</p>
+      <p>{result?.summary ?? attempt.summary}</p>
       {choosable && (
         <div>
           <SelectAttempt session={session} attempt={attempt}>
@@ -52,7 +52,7 @@ export function AttemptRow({ session, attempt }: Props) {
           </SelectAttempt>
         </div>
       )}
-      <PassRates attempt={attempt} />
+      {session.attempts.length > 1 && <PassRates attempt={attempt} />}
       {test && <ChangedAnswers evalRun={test.id} />}
       {test && (
         <Disclosure summary="Show details">
@@ -74,7 +74,7 @@ export function AttemptRow({ session, attempt }: Props) {
 }
 
 /** A bar is green or red only where confirmed changes point the same way as the rates. */
-function PassRates({ attempt }: { attempt: Attempt }) {
+export function PassRates({ attempt }: { attempt: Attempt }) {
   const result = attempt.test?.comparison;
   if (!result) return null;
   const net = result.confirmedFixes - result.confirmedRegressions;

@@ -9,7 +9,7 @@ const Estimate = graphql(`
   query AttributionEstimate($id: ID!) {
     node(id: $id) {
       __typename
-      ... on ImprovementSession { attempts { number attributionEstimate { likelyUsd atMostUsd } } }
+      ... on ImprovementSession { attempts { number attributionEstimate { likelyUsd atMostUsd budgetNote } } }
     }
   }
 `);

@@ -17,7 +17,8 @@ export function ImproveButton({ agent }: { agent: AgentFragment }) {
     );
   return (
     <LinkButton icon={Sparkles} to={to.session(name, openSession?.id ?? "new")}>
-      {openSession ? "Continue improving" : "Improve"}
+      Improve
+      {openSession && <span className="agent-dot open" role="img" aria-label="A session is open" />}
       {needsAttention && !openSession && (
         <span className="agent-dot" role="img" aria-label="Needs attention" />
       )}

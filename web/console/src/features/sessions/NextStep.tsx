@@ -10,7 +10,7 @@ const Estimate = graphql(`
     node(id: $id) {
       __typename
       ... on ImprovementSession {
-        nextStepEstimate(budgetUsd: $budgetUsd, note: $note) { likelyUsd atMostUsd }
+        nextStepEstimate(budgetUsd: $budgetUsd, note: $note) { likelyUsd atMostUsd budgetNote }
       }
     }
   }
@@ -49,6 +49,9 @@ export function ContinueAction({ session, note = "", onStarted, children }: Prop
       <PricedAction
         estimate={estimate}
         action={go}
+        disabled={
+          live.loading || (wish.note ?? "") !== note || (!!field && budgetUsd !== wish.budgetUsd)
+        }
         onConfirm={async (confirmedUsd) =>
           (await go.run({
             id: session.id,

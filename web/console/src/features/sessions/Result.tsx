@@ -5,7 +5,7 @@ import { graphql, useLive } from "@/api";
 import { to } from "@/lib/addresses";
 import { count, money } from "@/lib/format";
 import { Button, Card, Dialog, LinkButton, Notice, Stat, Status, Textarea } from "@/ui";
-import { AttemptRow, SelectAttempt } from "./Attempts";
+import { AttemptRow, PassRates, SelectAttempt } from "./Attempts";
 import { EndSession } from "./Ending";
 import { Figures } from "./Figures";
 import { ContinueAction } from "./NextStep";
@@ -24,19 +24,21 @@ export function Result({ session }: { session: Session }) {
   const noise = node?.__typename === "ImprovementSession" && (
     <Noise noise={node.noise} attempts={ended} />
   );
+  const missing = missingTopics(session).length;
   const improved = ended.some((each) => each.verdict === "BETTER");
   return (
     <>
       {!improved && noise}
       <Card
-        title={headline(ended)}
-        description={leading?.summary}
+        title={<span className="result-headline">{headline(ended)}</span>}
+        description={ended.map((each) => each.summary).join(" ")}
         actions={leading?.verdict && <Status value={leading.verdict} />}
         footer={
           session.step === "RESULT" &&
           session.canSteer && <Options session={session} leading={leading} />
         }
       >
+        {leading && session.attempts.length === 1 && <PassRates attempt={leading} />}
         {session.status === "STOPPED" && session.step === "RESULT" && session.reason && (
           <Notice tone="neutral" title={REASONS[session.reason]}>
             {session.detail}{" "}
@@ -50,13 +52,13 @@ export function Result({ session }: { session: Session }) {
       </Card>
       {leading && (
         <Figures attempt={leading}>
-          <Stat
-            label="Missing knowledge"
-            value={count(missingTopics(session).length)}
-            hint={
-              missingTopics(session).length ? <a href="#topics">See the topics</a> : "No topics"
-            }
-          />
+          {missing > 0 && (
+            <Stat
+              label="Missing knowledge"
+              value={count(missing)}
+              hint={<a href="#topics">See the topics</a>}
+            />
+          )}
         </Figures>
       )}
       {improved && noise}
@@ -78,7 +80,8 @@ export function Result({ session }: { session: Session }) {
 
 function headline(ended: Attempt[]) {
   const better = ended.find((each) => each.isBest && each.verdict === "BETTER");
-  if (better) return `Attempt ${better.number} improved the agent`;
+  if (better)
+    return `${ended.length > 1 ? `Attempt ${better.number}` : "The changes"} improved the agent`;
   const worse = ended.filter((each) => each.verdict === "WORSE").map((each) => each.number);
   if (worse.length)
     return `No attempt improved the agent, and attempt ${worse.join(" and ")} made it worse`;

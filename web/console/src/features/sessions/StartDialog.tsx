@@ -4,20 +4,21 @@ import { graphql, useAction, useLive } from "@/api";
 import type { AgentFragment } from "@/gql/graphql";
 import { to } from "@/lib/addresses";
 import { count, money, plural, points } from "@/lib/format";
-import { Dialog, Disclosure, Facts, Input, Notice, PricedAction } from "@/ui";
+import { Dialog, Disclosure, Input, Notice, PricedAction, Stat, Stats } from "@/ui";
 import { useAgent } from "../agents/agent";
 import Evals from "../agents/Evals";
 import { Outlook } from "../suggestions/Outlook";
 import { useTarget } from "../suggestions/Target";
-import { useWriting, WriteQuestions } from "./WriteQuestions";
+import { useSettled } from "../suggestions/useSettled";
+import { FirstQuestions } from "./FirstQuestions";
 import "./sessions.css";
 
 const Preview = graphql(`
-  query SessionPreview($name: String!, $dataset: ID, $suite: ID) {
+  query SessionPreview($name: String!, $dataset: ID, $suite: ID, $budgetUsd: Decimal) {
     agent(name: $name) {
       sessionPreview(dataset: $dataset, suite: $suite) {
         missingQuestions conversations conversationsAvailable trainingQuestions smallestGain
-        estimate { likelyUsd atMostUsd heldOut }
+        estimate(budgetUsd: $budgetUsd) { likelyUsd atMostUsd heldOut budgetNote }
       }
     }
   }
@@ -37,7 +38,7 @@ const DEFAULT_LIMIT_USD = "5";
 export default function StartDialog() {
   const agent = useAgent();
   const navigate = useNavigate();
-  const writing = useWriting(agent);
+
   if (agent.openSession)
     return <Navigate replace to={to.session(agent.name, agent.openSession.id)} />;
   return (
@@ -48,11 +49,9 @@ export default function StartDialog() {
         description="Redraft reads what went wrong, writes changes and tests them. It waits for you between steps."
         onClose={() => navigate(to.agent(agent.name, "evals"), { replace: true })}
       >
-        {writing || !agent.datasets.nodes.length ? (
-          <WriteQuestions agent={agent} writing={writing} />
-        ) : (
+        <FirstQuestions agent={agent}>
           <Setup agent={agent} />
-        )}
+        </FirstQuestions>
       </Dialog>
     </>
   );
@@ -61,22 +60,26 @@ export default function StartDialog() {
 function Setup({ agent }: { agent: AgentFragment }) {
   const { field, ...target } = useTarget(agent);
   const [limit, setLimit] = useState(DEFAULT_LIMIT_USD);
-  const live = useLive(Preview, { name: agent.name, ...target });
+  const live = useLive(Preview, {
+    name: agent.name,
+    ...target,
+    budgetUsd: useSettled(limit) || null,
+  });
   const start = useAction(Start, { inline: true });
-  const preview = live.loading ? null : live.data?.agent?.sessionPreview;
+  const preview = live.data?.agent?.sessionPreview;
   const dataset = agent.datasets.nodes.find((each) => each.id === target.dataset);
   return (
     <>
       {field}
       <Outlook live={live}>
         {preview && (
-          <Facts
-            items={{
-              "Rated or failed runs": count(preview.conversationsAvailable),
-              "Questions asked first": count(preview.trainingQuestions),
-              "Held out for the test": count(preview.estimate.heldOut ?? 0),
-            }}
-          />
+          <div className="session-numbers">
+            <Stats>
+              <Stat label="Rated or failed runs" value={count(preview.conversationsAvailable)} />
+              <Stat label="Training questions to ask" value={count(preview.trainingQuestions)} />
+              <Stat label="Held out for the test" value={count(preview.estimate.heldOut ?? 0)} />
+            </Stats>
+          </div>
         )}
       </Outlook>
       {!!preview?.missingQuestions && (
@@ -114,7 +117,7 @@ function Setup({ agent }: { agent: AgentFragment }) {
       <PricedAction
         estimate={preview?.estimate}
         action={start}
-        disabled={!limit || !!preview?.missingQuestions}
+        disabled={live.loading || !limit || !!preview?.missingQuestions}
         onConfirm={(confirmedUsd) =>
           start.run({ agent: agent.id, ...target, budgetUsd: limit, confirmedUsd })
         }

@@ -22,12 +22,13 @@ export function Stepper({ session, shown }: { session: Session; shown: SessionSt
       <ol className="stepper">
         {STEPS.map((step, index) => {
           const state = stateOf(session, step);
-          const label = `${words(step)}: ${STEP_STATES[state]}`;
           const face = (
             <>
-              <span className="step-mark">{MARKS[state] ?? index + 1}</span>
-              <span className="strong only-wide">{words(step)}</span>
-              <span className="muted small only-wide">{STEP_STATES[state]}</span>
+              <span className="step-mark" aria-hidden>
+                {MARKS[state] ?? index + 1}
+              </span>
+              <span className="step-text strong">{words(step)}</span>{" "}
+              <span className="step-text muted small">{STEP_STATES[state]}</span>
             </>
           );
           return (
@@ -35,22 +36,19 @@ export function Stepper({ session, shown }: { session: Session; shown: SessionSt
               {opens(state) ? (
                 <Link
                   to={{ search: step === session.step ? "" : `?step=${step.toLowerCase()}` }}
-                  aria-label={label}
                   aria-current={step === shown ? "step" : undefined}
                   preventScrollReset
                 >
                   {face}
                 </Link>
               ) : (
-                <span className="step-closed" role="img" aria-label={label}>
-                  {face}
-                </span>
+                <span className="step-closed">{face}</span>
               )}
             </li>
           );
         })}
       </ol>
-      <p className="only-narrow">
+      <p className="step-caption only-narrow">
         <span className="strong">{words(shown)}</span>{" "}
         <span className="muted">· {STEP_STATES[stateOf(session, shown)]}</span>
       </p>

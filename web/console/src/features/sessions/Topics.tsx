@@ -1,7 +1,8 @@
 import { useState } from "react";
 import { graphql, useAction } from "@/api";
+import { to } from "@/lib/addresses";
 import { count, plural } from "@/lib/format";
-import { Badge, Button, Card } from "@/ui";
+import { Badge, Button, Card, LinkButton } from "@/ui";
 import { TopicRow } from "../gaps/TopicRow";
 import { DraftCheckDialog } from "./DraftCheck";
 import { isWorking, missingTopics, type Session } from "./session";
@@ -24,6 +25,13 @@ export function Topics({ session, onlyDrafted }: { session: Session; onlyDrafted
         flush
         title={onlyDrafted ? "Knowledge drafts" : "Missing from the knowledge base"}
         description={!onlyDrafted && tally(session)}
+        actions={
+          session.finishedAt && (
+            <LinkButton small to={to.agent(session.agent.name, "gaps")}>
+              Open Knowledge gaps
+            </LinkButton>
+          )
+        }
       >
         {topics.map(({ topic, setAside }) => {
           const open = session.canSteer && !topic.covered;
@@ -70,5 +78,5 @@ function tally(session: Session) {
     ready && `${count(ready)} ready to add`,
     stale && `${count(stale)} with an outdated draft`,
   ];
-  return `${parts.filter(Boolean).join(", ")}. No change to the agent can supply these facts.`;
+  return `${parts.filter(Boolean).join(", ")}.`;
 }

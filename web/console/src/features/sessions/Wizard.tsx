@@ -80,7 +80,7 @@ function Steps({ session }: { session: Session }) {
               Go to the current step
             </LinkButton>
           )}
-          {!session.finishedAt && <EndSession session={session} />}
+          {!session.finishedAt && (shown !== "RESULT" || away) && <EndSession session={session} />}
         </>
       }
     >

@@ -66,6 +66,7 @@ export const REASONS: Record<SessionReason, string> = {
   QUESTIONS_CHANGED: "The test questions changed after the session began.",
   GRADING_CHANGED: "The grading changed after the session began.",
   REPLACED: "A newer request replaced its suggestions.",
+  ERASED: "A conversation that it read was erased.",
   EXPIRED: "Nobody went on with it for seven days.",
 };
 

@@ -13,7 +13,7 @@ graphql(`
 /** What an estimate says, or why the work that it prices would be refused. */
 export function Outlook({ live, children }: { live: Live<unknown>; children?: ReactNode }) {
   if (live.error) return <Notice tone="warn">{live.error.message}</Notice>;
-  return live.loading ? <Loading /> : children;
+  return live.loading && !children ? <Loading /> : children;
 }
 
 export function EvalOutlook({ estimate }: { estimate: EvalOutlookFragment }) {

@@ -62,9 +62,7 @@ function Substance({ suggestion: { change, diff } }: Props) {
   if (change.__typename === "NewSkill")
     return (
       <>
-        <p>
-          <span className="strong">{change.name}</span> · {change.description}
-        </p>
+        <p>{change.description}</p>
         <Code value={change.body} />
         <p className="muted small">
           This procedure was found in {plural(change.answers, "answer")}.

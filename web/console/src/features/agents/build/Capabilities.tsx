@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { CapabilitiesInput } from "@/gql/graphql";
 import { Card, Checkbox, Input } from "@/ui";
-import { JsonField, LinesField, NumberField } from "./Controls";
+import { LinesField, NumberField, ObjectField } from "./Controls";
 import type { Editor } from "./edits";
 
 type Name = keyof CapabilitiesInput;
@@ -145,7 +145,7 @@ export function Capabilities(editor: Editor) {
                 value={settings.limit}
                 onChange={(limit) => tune({ limit })}
               />
-              <JsonField
+              <ObjectField
                 label="Filters on metadata"
                 value={settings.filters}
                 onChange={(filters) => tune({ filters })}

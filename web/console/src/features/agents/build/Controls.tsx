@@ -54,7 +54,7 @@ export function LinesField({ value, onChange, ...field }: Control<string[]>) {
 }
 
 /** Text that is no JSON object stays in the field, and keeps the form from being sent. */
-export function JsonField({ value, onChange, hint, label }: Control<unknown>) {
+export function ObjectField({ value, onChange, hint, label }: Control<unknown>) {
   const [typed, setTyped] = useState<string>();
   const problem = (text?: string) =>
     text === undefined || objectIn(text) ? "" : "This is not a JSON object.";

@@ -3,7 +3,7 @@ import { graphql } from "@/api";
 import type { AppToolInput, OfferedToolFragment, ToolOverrideInput } from "@/gql/graphql";
 import { Badge, Card, Checkbox, Input, Textarea } from "@/ui";
 import { Expandable } from "../../suggestions/Expandable";
-import { Entries, JsonField, toggled } from "./Controls";
+import { Entries, ObjectField, toggled } from "./Controls";
 import type { Editor } from "./edits";
 
 graphql(
@@ -108,7 +108,7 @@ export function AppTools({ spec, set }: Editor) {
                 onChange={(event) => update({ description: event.target.value })}
               />
             </div>
-            <JsonField
+            <ObjectField
               label="Parameters"
               hint="A JSON schema."
               value={tool.parameters}

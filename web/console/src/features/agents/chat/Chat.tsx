@@ -81,7 +81,7 @@ export default function Chat() {
         <div className="chat-log" role="log" aria-label="Conversation" tabIndex={0}>
           {!runs.length && (
             <Empty icon={MessagesSquare} title="Ask what your users would ask">
-              The saved draft answers, and nobody else sees it.
+              The saved draft answers, whatever is published.
             </Empty>
           )}
           <div className="stack loose">

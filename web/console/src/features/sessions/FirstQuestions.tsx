@@ -1,10 +1,10 @@
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { Link } from "react-router";
 import { graphql, useAction, useLive } from "@/api";
 import type { AgentFragment, FirstWritingFragment } from "@/gql/graphql";
 import { to } from "@/lib/addresses";
 import { count } from "@/lib/format";
-import { Facts, Notice, PricedAction, Progress, Textarea } from "@/ui";
+import { Facts, Loading, Notice, PricedAction, Progress, Textarea } from "@/ui";
 import { Outlook } from "../suggestions/Outlook";
 import { useSettled } from "../suggestions/useSettled";
 
@@ -28,21 +28,19 @@ const Generate = graphql(`
   }
 `);
 
-/** The unfinished writing that the agent's only dataset waits for, if there is one. */
-export function useWriting({ datasets: { nodes } }: AgentFragment) {
-  const { data } = useLive(Writings, { name: nodes[0]?.name ?? "" }, { pause: nodes.length !== 1 });
-  const writing = data?.dataset?.counts.total ? undefined : data?.dataset?.writings.nodes[0];
-  return writing?.status === "COMPLETED" || writing?.status === "CANCELLED" ? undefined : writing;
+/** Offers to write the first questions and follows their writing. Then it shows its children. */
+export function FirstQuestions({ agent, children }: { agent: AgentFragment; children: ReactNode }) {
+  const { nodes } = agent.datasets;
+  const live = useLive(Writings, { name: nodes[0]?.name ?? "" }, { pause: nodes.length !== 1 });
+  if (!nodes.length) return <Offer agent={agent} />;
+  if (live.loading) return <Loading />;
+  const dataset = live.data?.dataset;
+  const writing = dataset?.counts.total ? undefined : dataset?.writings.nodes[0];
+  const unfinished = writing && writing.status !== "COMPLETED" && writing.status !== "CANCELLED";
+  return unfinished ? <Writing writing={writing} /> : children;
 }
 
-export function WriteQuestions({
-  agent,
-  writing,
-}: {
-  agent: AgentFragment;
-  writing?: FirstWritingFragment;
-}) {
-  if (!writing) return <Offer agent={agent} />;
+function Writing({ writing }: { writing: FirstWritingFragment }) {
   if (writing.reason)
     return (
       <Notice tone="warn" title="The writing of questions stopped">
