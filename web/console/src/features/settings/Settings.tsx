@@ -14,6 +14,7 @@ const TABS: (Tab & { needs?: Permission })[] = [
   { to: "/settings/connections", label: "Connections", needs: "CONNECTIONS_MANAGE" },
   { to: "/settings/webhooks", label: "Webhooks", needs: "CONNECTIONS_MANAGE" },
   { to: "/settings/budgets", label: "Budgets", needs: "BUDGETS_MANAGE" },
+  { to: "/settings/privacy", label: "Privacy", needs: "MEMBERS_MANAGE" },
   { to: "/settings/audit", label: "Audit log", needs: "AUDIT_VIEW" },
 ];
 

@@ -16,6 +16,7 @@ export const routes: RouteObject[] = [
       { path: "connections", lazy: page(() => import("./Connections")) },
       { path: "webhooks", lazy: page(() => import("./Webhooks")) },
       { path: "budgets", lazy: page(() => import("./Budgets")) },
+      { path: "privacy", lazy: page(() => import("./Privacy")) },
       { path: "audit", lazy: page(() => import("./Audit")) },
     ],
   },
