@@ -126,12 +126,12 @@ def _failed_must_pass(tx: Tx, side: Side) -> tuple[str, ...]:
 
 
 def _compare(tx: Tx, run: EvalRun, candidates: list[Side]) -> None:
-    statuses = _statuses(tx, run)
+    statuses = statuses_of(tx, run)
     graded = select(Try.grading).where(Try.eval_run_id == run.id, col(Try.grading).is_not(None))
     alike = len(tx.db.exec(graded.distinct()).all()) < 2
     share = keep_working_share(tx, tx.db.get_one(Dataset, run.dataset_id))
     for side in candidates:
-        pairs = dict(_pairs(tx, run, statuses, side.number))
+        pairs = dict(pairs_of(tx, run, statuses, side.number))
         side.comparison = compare(pairs.values(), graded_alike=alike, keep_working_share=share)
         run.has_gaps |= side.comparison.undecided > 0
     if len(candidates) == 1:
@@ -143,7 +143,7 @@ def _compare(tx: Tx, run: EvalRun, candidates: list[Side]) -> None:
             tx.db.exec(update(EvalCase), params=piece)
 
 
-def _pairs(tx: Tx, run: EvalRun, statuses: Statuses, side: int) -> Iterator[tuple[int, Pair]]:
+def pairs_of(tx: Tx, run: EvalRun, statuses: Statuses, side: int) -> Iterator[tuple[int, Pair]]:
     query = select(EvalCase.position, Case, col(CaseRevision.content)).select_from(EvalCase)
     query = query.join(CaseRevision).join(Case).order_by(col(EvalCase.position))
     asked = query.where(EvalCase.eval_run_id == run.id, col(EvalCase.exclusion).is_(None))
@@ -161,7 +161,7 @@ def _pairs(tx: Tx, run: EvalRun, statuses: Statuses, side: int) -> Iterator[tupl
         yield position, pair
 
 
-def _statuses(tx: Tx, run: EvalRun) -> Statuses:
+def statuses_of(tx: Tx, run: EvalRun) -> Statuses:
     query = select(Try.position, Try.side, COUNTED_STATUS).where(Try.eval_run_id == run.id)
     rows = tx.db.exec(query.order_by(col(Try.position), col(Try.side), col(Try.number)))
     return {

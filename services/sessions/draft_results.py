@@ -83,7 +83,7 @@ def _measure(tx: Tx, check: KnowledgeCheck, run: EvalRun) -> None:
         return
     check.comparison, check.fixes_without_draft = run.comparison, 0
     if check.level is CheckLevel.SEARCH and run.comparison.verdict is not Verdict.INVALID:
-        pairs = dict(summary._pairs(tx, run, summary._statuses(tx, run), _WITH_DRAFT))
+        pairs = dict(summary.pairs_of(tx, run, summary.statuses_of(tx, run), _WITH_DRAFT))
         missed = {row.position for row in _tries(tx, run) if check.name not in row.documents}
         unproven = {n: _undecided(pairs[n]) for n in missed if _looks_fixed(pairs[n])}
         if unproven:

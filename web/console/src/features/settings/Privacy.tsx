@@ -119,7 +119,12 @@ function PersonalData({ members }: { members: Member[] }) {
         )}
       </div>
       {confirming && name && (
-        <Confirm who={who} name={name} onErased={setAccepted} onClose={() => setConfirming(false)} />
+        <Confirm
+          who={who}
+          name={name}
+          onErased={setAccepted}
+          onClose={() => setConfirming(false)}
+        />
       )}
     </Card>
   );
