@@ -1,4 +1,7 @@
-from hypothesis import given
+import re
+from random import Random
+
+from hypothesis import given, reject
 from hypothesis import strategies as st
 
 from rules.anchoring import Unusable
@@ -11,6 +14,7 @@ from rules.evidence import SettingProposal, TextProposal
 from rules.spec import Spec
 
 LINES = ["Be brief.", "Be brief.", "Cafe\u0301 opens at 9.", "🚲 Bikes are free.", "- Greet."]
+BY_HAND = "Written by hand"
 BASES = ("a", "b", "c", "d")
 CATALOGUE = Catalogue(
     tools=(
@@ -76,19 +80,30 @@ actions = st.lists(
 )
 
 
-def play(spec, steps, by_hand):
-    """Yields the draft and its changes before and after each decision."""
+def edited_by_hand(text, seed, freely):
+    """A line is added anywhere or, `freely`, any line is dropped, reworded, doubled or moved."""
+    draw, lines = Random(seed), text.splitlines(keepends=True)
+    at, other = draw.randint(0, len(lines)), draw.randint(0, len(lines))
+    taken = lines[at : at + 1]
+    kinds = [([f"{BY_HAND} {seed}.\n", *taken], [])]
+    kinds += [([], []), ([f"Also: {line}" for line in taken], []), (taken, taken), ([], taken)]
+    lines[at : at + 1], lines[other:other] = draw.choice(kinds if freely else kinds[:1])
+    return "".join(lines)
+
+
+def play(spec, steps, freely):
+    """Yields the draft and its changes before and after each decision and each edit by hand."""
     changes = {}
     for order, (action, what) in enumerate(steps):
         try:
             if action == "propose":
                 changes[str(order)] = vet(Desk(spec, CATALOGUE, [], []), what, order).change
-            elif action == "by_hand" and by_hand:
-                edited = spec.model_copy(
-                    update={"instructions": f"Line {what}.\n{spec.instructions}"}
-                )
-                spec, changes = edited, applying.follow(spec, edited, changes)
-            elif action != "by_hand" and changes:
+            elif action == "by_hand":
+                text = edited_by_hand(spec.instructions, what, freely)
+                before, spec = spec, spec.model_copy(update={"instructions": text})
+                changes = applying.follow(before, spec, changes)
+                yield before, None, spec, changes
+            elif changes:
                 key = list(changes)[what % len(changes)]
                 if not applying.fits(spec, changes[key]):
                     continue
@@ -107,13 +122,21 @@ def without_approvals(spec):
 
 @given(drafts, actions)
 def test_a_decision_changes_nothing_but_its_own_part(draft, steps):
-    for before, change, after, _ in play(draft, steps, by_hand=True):
+    for before, change, after, _ in play(draft, steps, freely=True):
+        if change is None:
+            continue
         moved = {key for key in Spec.model_fields if getattr(before, key) != getattr(after, key)}
         assert set(before.approvals) <= set(after.approvals)
         if isinstance(change, TextChange):
             assert moved <= {"instructions"}
-            assert after.instructions.startswith(before.instructions[: change.anchor.start])
-            assert after.instructions.endswith(before.instructions[change.anchor.end :])
+            head, tail = (
+                before.instructions[: change.anchor.start],
+                before.instructions[change.anchor.end :],
+            )
+            written = change.passage if change.applied else change.wording
+            assert before.instructions == head + change.anchor.text + tail
+            assert after.instructions.startswith(head) and after.instructions.endswith(tail)
+            assert after.instructions[len(head) :].removesuffix(tail).split() == written.split()
         else:
             own = getattr(change, "place", None) or getattr(change, "path", ["approvals"])[0]
             assert moved <= {own, "approvals"}
@@ -121,10 +144,20 @@ def test_a_decision_changes_nothing_but_its_own_part(draft, steps):
 
 @given(drafts, actions, st.randoms(use_true_random=False))
 def test_undoing_everything_restores_the_draft_approvals_aside(draft, steps, random):
-    *_, (_, _, spec, changes) = [(None, None, draft, {}), *play(draft, steps, by_hand=False)]
+    """Lines that were added by hand on the way are taken out by hand, in one save.
+
+    That can lose the place of a deletion among equal lines, and then its undo is refused.
+    """
+    *_, (_, _, edited, changes) = [(None, None, draft, {}), *play(draft, steps, freely=False)]
+    text = re.sub(rf"{BY_HAND} \d+\.\n", "", edited.instructions)
+    spec = edited.model_copy(update={"instructions": text})
+    changes = applying.follow(edited, spec, changes)
 
     while applied := [k for k, c in changes.items() if c.applied and applying.fits(spec, c)]:
         spec, changes = applying.toggle(spec, changes, random.choice(applied))
 
-    assert not any(change.applied for change in changes.values())
+    if left := [change for change in changes.values() if change.applied]:
+        assert any(action == "by_hand" for action, _ in steps)
+        assert all(isinstance(change, TextChange) for change in left)
+        reject()
     assert without_approvals(spec).model_dump_json() == without_approvals(draft).model_dump_json()

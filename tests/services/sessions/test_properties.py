@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import json
 from collections import Counter
 from datetime import timedelta
 from decimal import Decimal
@@ -25,7 +26,8 @@ from tests.scripted.server import Fail
 from tests.support import Api
 
 SESSIONS = """sessions { nodes { id status step finishedAt spentUsd budgetUsd decidedBy { id }
-    charges { expense attempt } attempts { number verdict } } }"""
+    charges { expense attempt } trainingRun { id }
+    attempts { number verdict request { id trainingRun { id } } test { id } firstTest { id } } } }"""
 CASES = [case | {"split": None} for case in shop.CASES]
 
 
@@ -117,6 +119,14 @@ class Sessions(RuleBasedStateMachine):
             if session["finishedAt"]:
                 assert self.finished.setdefault(session["id"], session) == session
         self.nothing_was_asked_twice()
+        self.each_step_ran_once(sessions)
+
+    def each_step_ran_once(self, sessions):
+        """A second request or eval run for a step would be one that no session names."""
+        selection = "requests { nodes { id } } evalRuns { nodes { id } }"
+        found = self.api.node(self.shop.agent, "Agent", selection)
+        named = json.dumps(sessions)
+        assert all(work["id"] in named for kind in found.values() for work in kind["nodes"])
 
     def nothing_was_asked_twice(self):
         """Each answer that the ledger has is one stored try."""
