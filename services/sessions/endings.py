@@ -145,7 +145,7 @@ def follow_publishing(tx: Tx, published: Published) -> None:
 
 
 async def look_after(store: Store) -> None:
-    """Close what has been idle for a week, and take up results whose requester lost access."""
+    """Close what is idle or has lost its suite's pin, and take up results that became unreadable."""
     for organisation_id, session_id in await store.read(None, _needing_care):
         await store.write(organisation_id, _care_for, session_id)
 
@@ -159,7 +159,7 @@ def _needing_care(tx: Tx) -> list[tuple[str, str]]:
     halted = tx.db.exec(
         select(ImprovementSession).where(IS_OPEN, col(ImprovementSession.status).in_(HALTED))
     )
-    return [(s.organisation_id, s.id) for s in halted.all() if _is_idle(s) or _is_unread(tx, s)]
+    return [(s.organisation_id, s.id) for s in halted.all() if _is_idle(s) or _is_unread(tx, s) or _is_outdated(tx, s)]
 
 
 def _care_for(tx: Tx, session_id: str) -> None:
@@ -168,6 +168,8 @@ def _care_for(tx: Tx, session_id: str) -> None:
         move(tx, session, Move.GO_STALE, Reason.EXPIRED)
     elif _is_unread(tx, session):
         verdicts.reconsider(tx, session, attempt_of(tx, session, session.selected_attempt))
+    else:
+        _close_if_moved(tx, session.agent_id, spare=Status.READY)
 
 
 def _is_idle(session: ImprovementSession) -> bool:
@@ -181,13 +183,16 @@ def _is_unread(tx: Tx, session: ImprovementSession) -> bool:
     return attempt.verdict != verdicts.verdict_of(tx, session, attempt)
 
 
+def _is_outdated(tx: Tx, session: ImprovementSession) -> bool:
+    return session.status is not Status.READY and pins.what_moved(tx, session) is not None
+
+
 def _close_if_moved(tx: Tx, agent_id: str, spare: Status | None = None) -> None:
-    """A working session is checked when its step ends."""
+    """A running session is checked when its step ends. A queued one never begins to spend."""
     session = _open_session(tx, agent_id)
     if (
         session
-        and session.status in HALTED
-        and session.status is not spare
+        and session.status not in (Status.RUNNING, spare)
         and (reason := pins.what_moved(tx, session))
     ):
         move(tx, session, Move.GO_STALE, reason)

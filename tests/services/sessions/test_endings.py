@@ -1,4 +1,5 @@
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
@@ -29,13 +30,44 @@ def test_an_edit_makes_a_waiting_session_stale_at_once_and_a_chat_does_not(api, 
 
 def test_a_change_of_grading_during_a_step_is_noticed_when_it_ends(api, model_server):
     session = wizard.begin(api, model_server)
-    api.do("sessionContinue", id=session.id, confirmedUsd="5")
-    dataset = session.read("dataset { id }")["dataset"]["id"]
+    dataset, usual = session.read("dataset { id }")["dataset"]["id"], shop.script()
+    strict = {"id": dataset, "settings": {"judgeInstructions": "Be strict."}}
 
-    api.do("datasetSettingsUpdate", id=dataset, settings={"judgeInstructions": "Be strict."})
+    def meddling(body):
+        with ThreadPoolExecutor(1) as elsewhere:
+            elsewhere.submit(api.do, "datasetSettingsUpdate", **strict).result()
+        return usual(body)
+
+    model_server.script = meddling
+
+    assert session.go_on().state() == ("STALE", "CHANGES", "GRADING_CHANGED")
+    assert session.changes()
+
+
+def test_a_queued_step_spends_nothing_once_the_draft_has_changed(api, model_server):
+    session = wizard.begin(api, model_server).go_on()
+    api.do("sessionContinue", id=session.id, confirmedUsd="5")
+    calls = len(model_server.requests)
+
+    shop.write_instructions(api, session.agent, "Other.")
     api.work()
 
-    assert session.state() == ("STALE", "CHANGES", "GRADING_CHANGED")
+    assert session.state() == ("STALE", "TEST", "AGENT_CHANGED")
+    assert len(model_server.requests) == calls
+
+
+def test_a_waiting_session_closes_when_its_suite_is_gone(api, model_server):
+    opened = shop.open_shop(api, model_server, cases=wizard.CASES)
+    suite = api.do("suiteCreate", "suite { id }", dataset=opened.dataset, name="smoke")["id"]
+    amounts = {"budgetUsd": "5", "confirmedUsd": "5"}
+    started = api.do("sessionStart", "session { id }", agent=opened.agent, suite=suite, **amounts)
+    api.work()
+
+    api.do("suiteDelete", id=suite)
+    asyncio.run(endings.look_after(api.store))
+
+    session = wizard.Wizard(api, opened.agent, started["id"])
+    assert session.state() == ("STALE", "UNDERSTAND", "QUESTIONS_CHANGED")
 
 
 def test_cancelling_stops_the_step_that_was_queued(api, model_server):

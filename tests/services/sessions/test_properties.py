@@ -9,7 +9,7 @@ from decimal import Decimal
 
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule, run_state_machine_as_test
 from sqlmodel import col, update
 
 from llm.call import close_clients
@@ -32,8 +32,9 @@ CASES = [case | {"split": None} for case in shop.CASES]
 
 
 class Sessions(RuleBasedStateMachine):
-    def __init__(self, store, server):
+    def __init__(self, store, server, reached):
         super().__init__()
+        self.reached = reached
         with store.writing(None) as tx:
             self.api = Api(store, found_organisation(tx, "Theirs"))
         self.server, self.edits = server, itertools.count()
@@ -41,6 +42,12 @@ class Sessions(RuleBasedStateMachine):
         self.shop = shop.open_shop(self.api, server, cases=CASES)
         self.confirmed, self.finished, self.delivered = Decimal(0), {}, []
         self.start("5")
+
+    @initialize(steps=st.sampled_from([2, 2, 3, 1, 0]), useful=st.sampled_from([True, True, False]))
+    def get_under_way(self, steps, useful):
+        """Left to chance, hardly a session would live to see its test."""
+        self.work("lives" if steps else "is late", useful)
+        self.go_on(1, steps, "lives", useful)
 
     def teardown(self):
         for session in self.sessions():
@@ -92,6 +99,11 @@ class Sessions(RuleBasedStateMachine):
         session = self.sessions()[-which]
         self.api.attempt(name, id=session["id"], **({"attempt": 1} if "Select" in name else {}))
 
+    @precondition(lambda self: self.sessions()[0]["status"] == "READY")
+    @rule(publish=st.booleans())
+    def finish(self, publish):
+        self.api.attempt("sessionFinish", id=self.sessions()[0]["id"], publish=publish)
+
     @rule(what=st.sampled_from(["draft", "questions", "publish", "clock"]))
     def meddle(self, what):
         api, number = self.api, next(self.edits)
@@ -120,6 +132,7 @@ class Sessions(RuleBasedStateMachine):
                 assert self.finished.setdefault(session["id"], session) == session
         self.nothing_was_asked_twice()
         self.each_step_ran_once(sessions)
+        self.reached.update((each["status"], each["step"]) for each in sessions)
 
     def each_step_ran_once(self, sessions):
         """A second request or eval run for a step would be one that no session names."""
@@ -137,5 +150,9 @@ class Sessions(RuleBasedStateMachine):
 
 
 def test_no_order_of_events_breaks_a_promise(store, model_server):
-    limits = settings(max_examples=10, stateful_step_count=10, suppress_health_check=list(HealthCheck))
-    run_state_machine_as_test(lambda: Sessions(store, model_server), settings=limits)
+    limits = settings(max_examples=10, stateful_step_count=7, suppress_health_check=list(HealthCheck))
+    reached = set()
+
+    run_state_machine_as_test(lambda: Sessions(store, model_server, reached), settings=limits)
+
+    assert {("WAITING", "CHANGES"), ("READY", "RESULT"), ("STOPPED", "RESULT")} <= reached
