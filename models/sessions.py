@@ -102,7 +102,10 @@ class Attempt(Record, table=True):
     verdict: Verdict | None = choice(Verdict, default=None)
     ended: bool = False
     attribution: dict[str, str] = data(default_factory=dict)
-    """For each tested suggestion, the eval run that measured it alone."""
+    """For each tested suggestion, the eval run that measured it alone.
+
+    A run that was replaced stays under its own id, so that erasure finds it.
+    """
 
 
 class Expense(StrEnum):

@@ -61,9 +61,8 @@ def start_attribution(
     limit = money.allow(tx, session, planned.price, confirmed)
     money.charge(tx, session, Expense.ATTRIBUTION, budget_of(attempt), limit, number)
     caps.require_room(tx, next(iter(planned.plans.values())).plan.account, planned.price.likely)
-    attempt.attribution = attempt.attribution | {
-        key: _measure(tx, attempt, key, each).id for key, each in planned.plans.items()
-    }
+    for key, each in planned.plans.items():
+        _measure(tx, attempt, key, each)
     take_on(tx, session)
     touch(tx, session, "attributing")
     return session
@@ -73,11 +72,14 @@ def is_complete(tx: Tx, attempt: Attempt) -> bool:
     return all(_has_verdict(_run_of(tx, attempt, key)) for key in attempt.selected)
 
 
-def _measure(tx: Tx, attempt: Attempt, key: str, planned: CheckPlan) -> EvalRun:
+def _measure(tx: Tx, attempt: Attempt, key: str, planned: CheckPlan) -> None:
     earlier = _run_of(tx, attempt, key)
     if earlier and earlier.status.resumable:
-        return lifecycle.resume(tx, earlier.id)
-    return lifecycle.start(tx, planned.plan, budget_of(attempt))
+        lifecycle.resume(tx, earlier.id)
+        return
+    run = lifecycle.start(tx, planned.plan, budget_of(attempt))
+    replaced = {earlier.id: earlier.id} if earlier else {}
+    attempt.attribution = attempt.attribution | replaced | {key: run.id}
 
 
 def _run_of(tx: Tx, attempt: Attempt, key: str) -> EvalRun | None:

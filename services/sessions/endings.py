@@ -145,7 +145,7 @@ def follow_publishing(tx: Tx, published: Published) -> None:
 
 
 async def look_after(store: Store) -> None:
-    """Close what is idle or has lost its suite's pin, and take up results that became unreadable."""
+    """Close what is idle or has lost its suite's pin, and take up unreadable results."""
     for organisation_id, session_id in await store.read(None, _needing_care):
         await store.write(organisation_id, _care_for, session_id)
 
@@ -159,7 +159,11 @@ def _needing_care(tx: Tx) -> list[tuple[str, str]]:
     halted = tx.db.exec(
         select(ImprovementSession).where(IS_OPEN, col(ImprovementSession.status).in_(HALTED))
     )
-    return [(s.organisation_id, s.id) for s in halted.all() if _is_idle(s) or _is_unread(tx, s) or _is_outdated(tx, s)]
+    return [
+        (s.organisation_id, s.id)
+        for s in halted.all()
+        if _is_idle(s) or _is_unread(tx, s) or _is_outdated(tx, s)
+    ]
 
 
 def _care_for(tx: Tx, session_id: str) -> None:

@@ -9,7 +9,14 @@ from decimal import Decimal
 
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule, run_state_machine_as_test
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
 from sqlmodel import col, update
 
 from llm.call import close_clients
@@ -27,7 +34,8 @@ from tests.support import Api
 
 SESSIONS = """sessions { nodes { id status step finishedAt spentUsd budgetUsd decidedBy { id }
     charges { expense attempt } trainingRun { id }
-    attempts { number verdict request { id trainingRun { id } } test { id } firstTest { id } } } }"""
+    attempts { number verdict request { id trainingRun { id } } test { id } firstTest { id } }
+} }"""
 CASES = [case | {"split": None} for case in shop.CASES]
 
 
@@ -57,21 +65,39 @@ class Sessions(RuleBasedStateMachine):
         return self.api.node(self.shop.agent, "Agent", SESSIONS)["sessions"]["nodes"]
 
     def pay(self, mutation, estimate, left, **arguments):
-        if estimate and not self.api.attempt(mutation, confirmedUsd=estimate["atMostUsd"], **arguments)["userErrors"]:
+        if (
+            estimate
+            and not self.api.attempt(mutation, confirmedUsd=estimate["atMostUsd"], **arguments)[
+                "userErrors"
+            ]
+        ):
             assert Decimal(estimate["likelyUsd"]) <= max(left, 0), "a step began beyond the budget"
             self.confirmed += Decimal(estimate["atMostUsd"])
 
     @rule(budget=st.sampled_from(["5", "5", "0.002"]))
     def start(self, budget):
         found = self.api.node(self.shop.agent, "Agent", "sessionEstimate { likelyUsd atMostUsd }")
-        self.pay("sessionStart", found["sessionEstimate"], Decimal(budget), agent=self.shop.agent, budgetUsd=budget)
+        self.pay(
+            "sessionStart",
+            found["sessionEstimate"],
+            Decimal(budget),
+            agent=self.shop.agent,
+            budgetUsd=budget,
+        )
 
-    @rule(clicks=st.integers(1, 2), times=st.integers(1, 3), fate=st.sampled_from(["lives", "lives", "dies", "is refused", "is late"]), useful=st.booleans())
+    @rule(
+        clicks=st.integers(1, 2),
+        times=st.integers(1, 3),
+        fate=st.sampled_from(["lives", "lives", "dies", "is refused", "is late"]),
+        useful=st.booleans(),
+    )
     def go_on(self, clicks, times, fate, useful):
         for _ in range(times):
             latest = self.sessions()[0]
             selection = "nextStepEstimate { likelyUsd atMostUsd }"
-            estimate = self.api.node(latest["id"], "ImprovementSession", selection)["nextStepEstimate"]
+            estimate = self.api.node(latest["id"], "ImprovementSession", selection)[
+                "nextStepEstimate"
+            ]
             left = Decimal(latest["budgetUsd"]) - Decimal(latest["spentUsd"])
             for _ in range(clicks):
                 self.pay("sessionContinue", estimate, left, id=latest["id"])
@@ -79,7 +105,9 @@ class Sessions(RuleBasedStateMachine):
 
     @rule(fate=st.sampled_from(["lives", "dies", "is refused"]), useful=st.booleans())
     def work(self, fate, useful):
-        fix = Fix(shop.COMMENT, shop.STALE if useful else None, shop.CURRENT if useful else "Smile.")
+        fix = Fix(
+            shop.COMMENT, shop.STALE if useful else None, shop.CURRENT if useful else "Smile."
+        )
         self.server.script = (lambda _: Fail(401)) if fate == "is refused" else shop.script(fix)
         if fate != "is late":
             asyncio.run(self.deliver(fate == "dies"))
@@ -89,12 +117,28 @@ class Sessions(RuleBasedStateMachine):
         while jobs := await store.read(None, outbox.due):
             for job in jobs if dies else ():
                 await store.write(job.organisation_id, outbox.claim, job.id)
-                await store.write(job.organisation_id, lambda tx: tx.db.exec(update(Job).values(due_at=now())))
+                await store.write(
+                    job.organisation_id, lambda tx: tx.db.exec(update(Job).values(due_at=now()))
+                )
             self.delivered += jobs
-            await asyncio.gather(*(executor_for(store).execute(job, never) for job in jobs + self.delivered[-4:]))
+            await asyncio.gather(
+                *(executor_for(store).execute(job, never) for job in jobs + self.delivered[-4:])
+            )
         await close_clients()
 
-    @rule(name=st.sampled_from(["sessionRetry", "sessionRetry", "sessionFinish", "sessionDiscard", "sessionCancel", "sessionAttemptSelect"]), which=st.integers(0, 1))
+    @rule(
+        name=st.sampled_from(
+            [
+                "sessionRetry",
+                "sessionRetry",
+                "sessionFinish",
+                "sessionDiscard",
+                "sessionCancel",
+                "sessionAttemptSelect",
+            ]
+        ),
+        which=st.integers(0, 1),
+    )
     def decide(self, name, which):
         session = self.sessions()[-which]
         self.api.attempt(name, id=session["id"], **({"attempt": 1} if "Select" in name else {}))
@@ -116,7 +160,11 @@ class Sessions(RuleBasedStateMachine):
         else:
             with api.store.writing(api.caller) as tx:
                 ours = col(ImprovementSession.agent_id) == self.shop.agent
-                tx.db.exec(update(ImprovementSession).where(ours).values(active_at=now() - timedelta(days=8)))
+                tx.db.exec(
+                    update(ImprovementSession)
+                    .where(ours)
+                    .values(active_at=now() - timedelta(days=8))
+                )
             asyncio.run(endings.look_after(api.store))
 
     @invariant()
@@ -150,7 +198,9 @@ class Sessions(RuleBasedStateMachine):
 
 
 def test_no_order_of_events_breaks_a_promise(store, model_server):
-    limits = settings(max_examples=10, stateful_step_count=7, suppress_health_check=list(HealthCheck))
+    limits = settings(
+        max_examples=10, stateful_step_count=7, suppress_health_check=list(HealthCheck)
+    )
     reached = set()
 
     run_state_machine_as_test(lambda: Sessions(store, model_server, reached), settings=limits)

@@ -54,11 +54,12 @@ def test_trying_again_after_giving_an_attempt_up_makes_the_next(api, model_serve
     ]
 
 
-def test_an_attribution_that_failed_says_so_and_can_go_on(api, model_server):
+@pytest.mark.parametrize(("status", "runs"), [(401, 4), (400, 6)])
+def test_an_attribution_that_failed_says_so_and_can_go_on(api, model_server, status, runs):
     session = wizard.begin(api, model_server)
     model_server.script = shop.script(RIGHT, USELESS)
     session.go_on(2)
-    model_server.script = refusing
+    model_server.script = lambda body: Fail(status)
     session.do("sessionAttribute", attempt=1, confirmedUsd="5")
     model_server.script = shop.script()
 
@@ -68,7 +69,8 @@ def test_an_attribution_that_failed_says_so_and_can_go_on(api, model_server):
     verdicts = [c["alone"]["comparison"]["verdict"] for c in found["currentAttempt"]["changes"]]
     assert verdicts == ["BETTER", "NO_DIFFERENCE"]
     assert (
-        api.node(session.agent, "Agent", "evalRuns { totalCount }")["evalRuns"]["totalCount"] == 4
+        api.node(session.agent, "Agent", "evalRuns { totalCount }")["evalRuns"]["totalCount"]
+        == runs
     )
     done, failed, *_ = api.query("{ notifications { nodes { title } } }")["notifications"]["nodes"]
     assert ("Not all" in failed["title"], "Not all" in done["title"]) == (True, False)
