@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rules import variables
-from rules.anchoring import Anchor, Unusable, apply_all, fit_wording, locate
+from rules.anchoring import Anchor, Unusable, apply_all, collisions, fit_wording, locate
 from rules.evidence import RefusalReason, RefusedIdea, TextProposal
 from rules.personal_details import detail_keys, personal_details, without_personal_details
 from rules.redaction import MARKER, credentials, redact
@@ -37,6 +37,13 @@ def vet(
     _require_variables(instructions, apply_all(instructions, [(anchor, replacement)]))
     _refuse_dismissed(anchor.text, replacement, dismissed)
     return Vetted(anchor, replacement, vet_wording(instructions, replacement, evidence_texts))
+
+
+def vet_together(instructions: str, edits: Sequence[tuple[Anchor, str]]) -> None:
+    """Raise `Unusable` if the last edit takes a variable that the others had left."""
+    later = {max(pair) for pair in collisions(dict(enumerate(anchor for anchor, _ in edits)))}
+    together = [edit for number, edit in enumerate(edits) if number not in later]
+    _require_variables(instructions, apply_all(instructions, together))
 
 
 def vet_wording(present: str, new: str, evidence_texts: Sequence[str]) -> list[str]:

@@ -27,6 +27,8 @@ class Desk:
     catalogue: Catalogue
     evidence: Sequence[Evidence]
     dismissed: Sequence[Change]
+    alongside: Sequence[Change] = ()
+    """What the same request has proposed so far."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +59,8 @@ def vet(desk: Desk, proposal: AnyProposal, order: int) -> Vetted:
             replacement=found.replacement,
             anchor=found.anchor,
         )
+        edits = [c for c in (*desk.alongside, text) if isinstance(c, TextChange)]
+        proposals.vet_together(desk.spec.instructions, [(c.anchor, c.replacement) for c in edits])
         return Vetted(text, verified, found.unsupported)
     if isinstance(proposal, SkillProposal):
         change: Change = _skill(desk, proposal, verified)

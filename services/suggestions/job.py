@@ -22,7 +22,7 @@ from services.spending.profiles import Model, load_model
 from services.suggestions import checks, panel, training
 from services.suggestions.briefing import brief_for
 from services.suggestions.evidence import has_problems, labelled
-from services.suggestions.proposals import store_proposals
+from services.suggestions.proposals import log_refusals, store_proposals
 from services.suggestions.queries import IMPROVE
 from services.suggestions.requests import set_status
 from services.suggestions.reviews import store_findings
@@ -145,6 +145,7 @@ def _store(
     agent = require(tx, Agent, request.agent_id, *IMPROVE)
     stored, refused = store_proposals(tx, agent, request, proposals, sources_of(tx, request.id))
     request.refused = (*map(safe_refusal, given_up), *refused)
+    log_refusals(agent.id, request.refused)
     request.proposed, request.stored = len(stored) + len(request.refused), len(stored)
     request.answers_shortened = shortened
     forget_calls(tx, request.id)

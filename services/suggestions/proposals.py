@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sqlmodel import col, func, select
 
@@ -46,6 +47,7 @@ def propose(tx: Tx, agent_id: str, proposal: AnyProposal) -> Suggestion:
         tx, agent, agent.draft, [proposal.model_copy(update={"citations": cited})], read
     )
     if refused:
+        log_refusals(agent.id, refused)
         raise invalid(refused[0].message, "proposal")
     record_sources(tx, stored[0].id, read)
     panel.admit(tx, stored)
@@ -78,6 +80,11 @@ def dismissed(tx: Tx, agent: Agent) -> list[Suggestion]:
     return list(tx.db.exec(query.order_by(col(Suggestion.id).desc()).limit(REMEMBERED_DISMISSALS)))
 
 
+def log_refusals(subject_id: str, refused: Sequence[RefusedIdea]) -> None:
+    for each in refused:
+        log.info("A proposal for %s was refused as %s", subject_id, each.reason)
+
+
 def _store_all(
     tx: Tx, agent: Agent, base: Spec, proposals: Sequence[AnyProposal], read: Sequence[Item]
 ) -> tuple[list[Suggestion], list[RefusedIdea]]:
@@ -87,12 +94,13 @@ def _store_all(
         [item.evidence for item in read],
         [each.change for each in dismissed(tx, agent)],
     )
-    stored, refused = [], []
+    stored: list[Suggestion] = []
+    refused = []
     for proposal in proposals:
+        desk = replace(desk, alongside=[each.change for each in stored])
         try:
             stored.append(_store(tx, agent, desk, proposal, read))
         except Unusable as problem:
-            log.info("A proposal for %s was refused as %s", agent.id, problem.reason)
             refused.append(
                 RefusedIdea(
                     reason=problem.reason, message=str(problem), idea=safe_idea(proposal.idea)

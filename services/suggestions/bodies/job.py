@@ -18,6 +18,7 @@ from services.suggestions.bodies.queries import body_requests_by_id, editable_bo
 from services.suggestions.bodies.requests import set_status
 from services.suggestions.evidence import Item
 from services.suggestions.job import NOTHING_APPLIED
+from services.suggestions.proposals import log_refusals
 from services.suggestions.quotes import store_quotes
 from services.suggestions.sources import sources_of
 from services.work.execution import Work
@@ -59,6 +60,7 @@ def _store(tx: Tx, request_id: str, result: improver.Improvement) -> None:
     request, read = _still_allowed(tx, request_id), sources_of(tx, request_id)
     new, refused = new_body(request.base_body, result.proposals, [item.evidence for item in read])
     request.refused = (*map(safe_refusal, result.refused), *refused)
+    log_refusals(request.resource_id, request.refused)
     request.summary = redact(result.summary) if new else NOTHING_APPLIED
     if new:
         request.proposal_id = _propose(tx, request, new, read).id

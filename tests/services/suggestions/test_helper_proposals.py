@@ -92,3 +92,18 @@ def test_a_procedure_in_three_answers_becomes_a_skill(api, model_server):
     change = api.node(suggestion["id"], "Suggestion", "change { ... on NewSkill { name isIdea } }")
     assert change == {"change": {"name": "refunds", "isIdea": False}}
     assert "Skills that it has" in json.dumps(model_server.requests)
+
+
+def test_two_changes_may_not_lose_a_variable_between_them(api, model_server, caplog):
+    instructions = "Greet {{name}} first.\nWe ship to Canada.\nThank {{name}} last.\n"
+    agent = shop.open_shop(api, model_server, instructions=instructions).agent
+    model_server.script = shop.script(
+        Fix(about=shop.COMMENT, old="Greet", new="Greet them first."),
+        Fix(about=shop.COMMENT, old="Thank", new="Close with a kind word."),
+    )
+
+    with caplog.at_level("INFO", "redraft.suggestions"):
+        report = shop.improve(api, agent, check=False)
+
+    assert (report["stored"], [x["reason"] for x in report["refused"]]) == (1, ["VARIABLE_LOST"])
+    assert "refused as variable_lost" in caplog.text
