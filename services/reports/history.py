@@ -78,9 +78,10 @@ def _readable(tx: Tx) -> SelectOfScalar[Evaluation]:
     """A report quotes cases and answers, so its reader must be able to see all of them."""
     answers = col(EvalRun.agent_id).in_(permitted_ids(tx, Agent, Permission.RUNS_VIEW))
     shown = readable_eval_runs(tx).where(or_(col(EvalRun.id).in_(readable_searches(tx)), answers))
+    # Named apart from the statement: inside it, it would nest deeper than SQLite parses.
+    ids = shown.with_only_columns(col(EvalRun.id)).cte()
     hidden = select(EvalRun.id).where(
-        EvalRun.parent_id == Evaluation.id,
-        col(EvalRun.id).not_in(shown.with_only_columns(col(EvalRun.id)).correlate(None)),
+        EvalRun.parent_id == Evaluation.id, col(EvalRun.id).not_in(select(ids.c.id))
     )
     return select(Evaluation).where(
         Evaluation.organisation_id == tx.organisation_id, ~hidden.exists()

@@ -1,5 +1,10 @@
+from dataclasses import replace
+
+import pytest
+
 from tests import shop
 from tests.services.evals.running import evaluate
+from tests.support import Api
 
 CASES = [
     {"id": "a", "input": "Can I return it?", "contains": "x", "tags": ["returns"]},
@@ -32,3 +37,17 @@ def test_all_eval_runs_are_listed_newest_first_for_those_who_see_them(api, model
     listing = "{ evalRuns { nodes { id } } }"
     assert api.query(listing)["evalRuns"]["nodes"] == runs[::-1]
     assert api.as_role("viewer").query(listing)["evalRuns"]["nodes"] == []
+
+
+@pytest.mark.parametrize(("role", "shown"), [("builder", 1), ("member", 0), ("viewer", 0)])
+def test_a_knowledge_admin_lists_the_reports_whose_answers_they_may_read(
+    api, model_server, role, shown
+):
+    shop.open_shop(api, model_server, runs=None, cases=CASES)
+    api.do("evaluationRun", type="ANSWER", confirmedUsd="9")
+    api.work()
+    member = api.as_role(role)
+    api.do("memberUpdate", id=member.caller.member_id, knowledgeAdmin=True)
+    admin = Api(api.store, replace(member.caller, knowledge_admin=True))
+    reports = admin.query("{ reports(type: ANSWER) { totalCount nodes { id } } }")["reports"]
+    assert (reports["totalCount"], len(reports["nodes"])) == (shown, shown)
