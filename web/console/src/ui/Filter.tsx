@@ -26,5 +26,5 @@ export function Filter({
 }
 
 export function Filters({ children }: { children: ReactNode }) {
-  return <div className="row filters">{children}</div>;
+  return <div className="row filter-bar">{children}</div>;
 }

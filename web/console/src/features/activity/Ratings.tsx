@@ -38,15 +38,15 @@ export function Ratings({ run }: { run: RunPageFragment }) {
         pending={praise.pending}
         onClick={() => praise.run({ ...target, thumb: "UP" })}
       >
-        Good
+        Rate as good
       </Button>
       <Button small icon={ThumbsDown} onClick={() => setComplaining(true)}>
-        Bad
+        Rate as bad
       </Button>
     </>
   );
   return (
-    <Card title="Ratings" actions={buttons}>
+    <Card title="Ratings" footer={buttons}>
       {!run.ratings.length && <p className="muted">Nobody has rated this answer.</p>}
       {run.ratings.map((rating, index) => (
         <div key={index} className="stack tight">

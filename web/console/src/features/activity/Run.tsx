@@ -191,7 +191,11 @@ function Details({ run }: Props) {
           ),
           "Skills loaded": links(run.skills, to.skill),
           "Context files": links(run.contextFiles, to.contextFile),
-          "The app's id": run.externalId && <code>{run.externalId}</code>,
+          "The app's id": run.externalId && (
+            <code className="truncate" title={run.externalId}>
+              {run.externalId}
+            </code>
+          ),
           Trace: run.traceId && <code>{run.traceId}</code>,
         }}
       />

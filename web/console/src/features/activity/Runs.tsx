@@ -1,6 +1,5 @@
 import { Activity, X } from "lucide-react";
 import type { ReactNode } from "react";
-import { Link } from "react-router";
 import { graphql, useLive } from "@/api";
 import type { RunRowFragment, RunSource, RunStatus, Thumb } from "@/gql/graphql";
 import { to } from "@/lib/addresses";
@@ -22,6 +21,7 @@ import {
   usePaging,
   useParam,
 } from "@/ui";
+import { Excerpt } from "./Excerpt";
 import { ThumbBadge } from "./Ratings";
 
 graphql(`
@@ -185,12 +185,7 @@ function RunsTable({ runs, empty }: { runs: readonly RunRowFragment[]; empty: Re
         {
           header: "Question and answer",
           cell: (run) => (
-            <div className="activity-exchange">
-              <Link className="row-link truncate" to={to.run(run.id)}>
-                {run.input || "No question"}
-              </Link>
-              <span className="muted small truncate">{run.output ?? run.error}</span>
-            </div>
+            <Excerpt question={run.input} note={run.output ?? run.error} open={to.run(run.id)} />
           ),
         },
         {

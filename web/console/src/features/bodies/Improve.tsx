@@ -121,7 +121,13 @@ function Asking({ again, models, usual }: { again: boolean; models: string[]; us
 
 function LastRequest({ request }: { request: Request }) {
   return (
-    <Card title="Last request" actions={<Status value={request.status} />}>
+    <Card
+      title={
+        <span className="row between">
+          Last request <Status value={request.status} />
+        </span>
+      }
+    >
       <p className="muted small">
         <Time at={request.createdAt} /> · read {count(request.answersRead)} of{" "}
         {plural(request.answersAvailable, "answer")} · {money(request.costUsd)}

@@ -56,13 +56,8 @@ export function Proposal({ proposal }: Props) {
         actions={<DiffLayout />}
         footer={mayEdit && <Decision proposal={proposal} />}
       >
-        <div>
-          <p className="prewrap">{proposal.rationale}</p>
-          {proposal.expectedEffect && (
-            <p className="muted prewrap">Expected: {proposal.expectedEffect}</p>
-          )}
-        </div>
         <Diff lines={proposal.diff} />
+        <p className="prewrap">{proposal.rationale}</p>
         {proposal.unsupported.length > 0 && (
           <Notice tone="warn" title="Not found in the evidence">
             {proposal.unsupported.join(", ")}. Make sure that this is true.
@@ -72,8 +67,13 @@ export function Proposal({ proposal }: Props) {
           <Notice tone="warn">{proposal.applyBlocked.message}</Notice>
         )}
         <Evidence proposal={proposal} />
+        {proposal.expectedEffect && (
+          <Disclosure summary="Expected effect">
+            <p className="prewrap">{proposal.expectedEffect}</p>
+          </Disclosure>
+        )}
       </Card>
-      <Card title="Checks" actions={<CheckProposal id={proposal.id} />}>
+      <Card title="Checks" footer={<CheckProposal id={proposal.id} />}>
         {!proposal.checks.length && (
           <p className="muted">
             Not tested. Applying takes effect at once, so measure it on an agent first.

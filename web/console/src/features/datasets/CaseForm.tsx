@@ -109,7 +109,7 @@ export function CaseForm({ of, action, onSave, onClose }: Props) {
           value={of?.variables}
         />
       </Disclosure>
-      <div className="row end">
+      <div className="row end datasets-save">
         <Button onClick={onClose}>Cancel</Button>
         <Button type="submit" variant="primary" pending={action.pending}>
           {of ? "Save" : "Add case"}

@@ -1,10 +1,10 @@
 import { Check, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { graphql, useAction } from "@/api";
+import { Excerpt } from "@/features/activity/Excerpt";
 import type { CaseRowFragment as Row } from "@/gql/graphql";
 import { count, plural } from "@/lib/format";
 import { Badge, Button, Checkbox, FormDialog, Table } from "@/ui";
-import "@/features/activity/activity.css";
 import { useDataset } from "./Dataset";
 import { demandsOf } from "./Expectations";
 
@@ -71,16 +71,15 @@ export function CasesTable({ cases, mayEdit, empty, onOpen }: Props) {
           {
             header: "Question",
             cell: (row) => (
-              <div className="activity-exchange">
-                <button type="button" className="row-link truncate" onClick={() => onOpen(row.id)}>
-                  {row.input}
-                </button>
-                <span className="muted small truncate">
-                  {demandsOf(row)
+              <Excerpt
+                question={row.input}
+                note={
+                  demandsOf(row)
                     .map((demand) => demand.join(": "))
-                    .join(" · ") || "No check of its own"}
-                </span>
-              </div>
+                    .join(" · ") || "No check of its own"
+                }
+                open={() => onOpen(row.id)}
+              />
             ),
           },
           {
@@ -95,6 +94,7 @@ export function CasesTable({ cases, mayEdit, empty, onOpen }: Props) {
           {
             header: "Split",
             end: true,
+            wide: true,
             cell: (row) => <span className="muted">{SPLITS[row.split]}</span>,
           },
         ]}

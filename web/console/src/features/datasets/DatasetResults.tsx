@@ -1,6 +1,6 @@
 import { FlaskConical } from "lucide-react";
 import { graphql, useLive } from "@/api";
-import { EvalRunsTable } from "@/features/evals/EvalRunsTable";
+import { EvalRunsTable, measuredSide } from "@/features/evals/EvalRunsTable";
 import { day } from "@/lib/format";
 import { Card, Empty, LineChart, Loaded, Pager, usePaging } from "@/ui";
 import { useDataset } from "./Dataset";
@@ -29,11 +29,10 @@ export default function DatasetResults() {
     <Loaded live={live}>
       {({ dataset }) => {
         if (!dataset) return null;
-        const points = dataset.evalRuns.nodes.toReversed().flatMap(({ kind, sides, createdAt }) => {
-          const side = sides.at(-1);
-          const whole = (kind === "ORDINARY" || kind === "SUITE") && sides.length <= 2;
-          return whole && side?.rate?.share != null
-            ? { label: `${side.name}, ${day(createdAt)}`, value: side.rate.share }
+        const points = dataset.evalRuns.nodes.toReversed().flatMap((run) => {
+          const side = measuredSide(run);
+          return side
+            ? { label: `${side.name}, ${day(run.createdAt)}`, value: side.rate?.share ?? 0 }
             : [];
         });
         return (

@@ -1,21 +1,11 @@
 import { Lock, Table2 } from "lucide-react";
 import { Link } from "react-router";
 import { graphql, useLive } from "@/api";
+import { measuredSide } from "@/features/evals/EvalRunsTable";
+import type { DatasetListQuery } from "@/gql/graphql";
 import { to } from "@/lib/addresses";
 import { count } from "@/lib/format";
-import {
-  Badge,
-  Card,
-  Empty,
-  Loaded,
-  Page,
-  Pager,
-  RateBar,
-  Status,
-  Table,
-  Time,
-  usePaging,
-} from "@/ui";
+import { Badge, Card, Empty, Loaded, Page, Pager, RateBar, Table, Time, usePaging } from "@/ui";
 import { NewDataset } from "./NewDataset";
 
 const Query = graphql(`
@@ -27,7 +17,7 @@ const Query = graphql(`
         agent { name }
         knowledgeBase { name }
         counts { total unreviewed }
-        evalRuns(first: 1) { nodes { status createdAt sides { rate { passed failed share } } } }
+        evalRuns(first: 10) { nodes { kind createdAt sides { name rate { passed failed share } } } }
       }
     }
   }
@@ -76,7 +66,7 @@ export default function Datasets() {
                   },
                   {
                     header: "Cases",
-                    end: true,
+                    wide: true,
                     cell: ({ counts }) => (
                       <>
                         {count(counts.total)}
@@ -87,27 +77,8 @@ export default function Datasets() {
                     ),
                   },
                   {
-                    header: "Last run",
-                    cell: ({
-                      evalRuns: {
-                        nodes: [last],
-                      },
-                    }) => {
-                      const rate = last?.sides.at(-1)?.rate;
-                      return rate ? (
-                        <RateBar rate={rate} />
-                      ) : last ? (
-                        <Status value={last.status} />
-                      ) : (
-                        <span className="muted">Never run</span>
-                      );
-                    },
-                  },
-                  {
-                    header: "When",
-                    end: true,
-                    wide: true,
-                    cell: (row) => <Time at={row.evalRuns.nodes[0]?.createdAt} />,
+                    header: "Last pass rate",
+                    cell: (row) => <LastRate runs={row.evalRuns.nodes} />,
                   },
                 ]}
               />
@@ -117,5 +88,23 @@ export default function Datasets() {
         </Loaded>
       </Card>
     </Page>
+  );
+}
+
+function LastRate({
+  runs,
+}: {
+  runs: DatasetListQuery["datasets"]["nodes"][number]["evalRuns"]["nodes"];
+}) {
+  const run = runs.find(measuredSide);
+  const side = run && measuredSide(run);
+  if (!run || !side?.rate) return <span className="muted">–</span>;
+  return (
+    <>
+      <RateBar rate={side.rate} />
+      <p className="muted small">
+        {side.name} · <Time at={run.createdAt} />
+      </p>
+    </>
   );
 }

@@ -69,12 +69,7 @@ export default function Drafts() {
     </>
   );
   return (
-    <Card
-      title="Drafts"
-      description={live.data?.dataset?.writings.nodes[0]?.summary}
-      actions={actions}
-      flush
-    >
+    <Card title="Drafts" description="They count once you confirm them." actions={actions} flush>
       <Loaded live={live}>
         {({ dataset: found }) =>
           found ? (
@@ -82,6 +77,9 @@ export default function Drafts() {
               {!ids.length && (
                 <Empty icon={Sparkles} title="No drafts wait here">
                   The case writer drafts questions from rated answers and from topics that you name.
+                  {found.writings.nodes[0]?.summary && (
+                    <p>Its last request: {found.writings.nodes[0].summary}</p>
+                  )}
                 </Empty>
               )}
               <ul className="list">

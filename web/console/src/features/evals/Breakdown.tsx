@@ -27,7 +27,7 @@ graphql(`
 
 type Tags = TagResultsFragment["byTag"];
 
-export function SidesTable({ sides }: { sides: readonly Side[] }) {
+function SidesTable({ sides }: { sides: readonly Side[] }) {
   const many = sides.length > 2;
   return (
     <Card flush>
@@ -76,7 +76,7 @@ export function SidesTable({ sides }: { sides: readonly Side[] }) {
             wide: true,
             cell: (side) => percent(side.retrieval?.recall),
           },
-          {
+          sides.some((side) => side.failedMustPass.length) && {
             header: "Must-pass failed",
             end: true,
             wide: true,
@@ -92,11 +92,17 @@ export function SidesTable({ sides }: { sides: readonly Side[] }) {
 
 export function Breakdown({ sides, tags }: { sides: readonly Side[]; tags: Tags }) {
   const criteria = [...new Set(sides.flatMap((side) => side.byCriterion.map(({ name }) => name)))];
-  if (!criteria.length && !tags.length) return null;
-  return (
-    <div className={criteria.length && tags.length ? "halves" : undefined}>
-      {tags.length > 0 && <ByTag tags={tags} />}
+  const bySide = (
+    <>
+      {sides.length > 1 && sides[0]?.rate && <SidesTable sides={sides} />}
       {criteria.length > 0 && <ByCriterion criteria={criteria} sides={sides} />}
+    </>
+  );
+  if (!tags.length) return bySide;
+  return (
+    <div className="halves">
+      <ByTag tags={tags} />
+      <div className="stack">{bySide}</div>
     </div>
   );
 }

@@ -5,7 +5,7 @@ import type { EvalRunPageFragment as Run } from "@/gql/graphql";
 import { to } from "@/lib/addresses";
 import { count, duration, money, plural } from "@/lib/format";
 import { Card, Loaded, NotFound, Notice, Page, Progress, Stat, Stats, Status, Time } from "@/ui";
-import { Breakdown, SidesTable } from "./Breakdown";
+import { Breakdown } from "./Breakdown";
 import { KINDS, titleOf } from "./EvalRunsTable";
 import { Results } from "./Results";
 import { RetrievalStats } from "./RetrievalStats";
@@ -74,7 +74,7 @@ function Shown({ run }: { run: Run }) {
         </Notice>
       )}
       <Figures run={run} />
-      {run.sides.length > 1 && run.sides[0]?.rate && <SidesTable sides={run.sides} />}
+
       <Isolation run={run} />
       <Breakdown sides={run.sides} tags={run.comparison?.byTag ?? []} />
       <Results

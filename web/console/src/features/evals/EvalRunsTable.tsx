@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { Link } from "react-router";
 import { graphql } from "@/api";
+import { SuiteBadge } from "@/features/suites/SuitesTable";
 import type { EvalKind, EvalRunRowFragment as Row } from "@/gql/graphql";
 import { to } from "@/lib/addresses";
 import { money, plural } from "@/lib/format";
@@ -12,6 +13,7 @@ graphql(`
     id kind status caseCount triesDone triesPlanned createdAt costUsd
     dataset { name }
     comparison { verdict }
+    suiteRun { outcome }
     sides { name rate { passed failed share } }
   }
 `);
@@ -28,6 +30,16 @@ export function titleOf({ sides }: { sides: readonly { name: string }[] }) {
   const names = sides.map((side) => side.name);
   const title = names.length > 2 ? `${names.length} models` : names.join(" vs ");
   return title.replace(/^(?!v\d)./, (first) => first.toUpperCase());
+}
+
+/** The side under test, if the run asked the whole dataset and has a pass rate. */
+export function measuredSide<Side extends { rate?: { share?: number | null } | null }>(run: {
+  kind: EvalKind;
+  sides: readonly Side[];
+}) {
+  const side = run.sides.at(-1);
+  const whole = (run.kind === "ORDINARY" || run.kind === "SUITE") && run.sides.length <= 2;
+  return whole && side?.rate?.share != null ? side : undefined;
 }
 
 type Props = { runs: readonly Row[]; empty: ReactNode; showDataset?: boolean };
@@ -57,7 +69,9 @@ export function EvalRunsTable({ runs, empty, showDataset }: Props) {
         {
           header: "Result",
           cell: (run) =>
-            run.comparison ? (
+            run.suiteRun?.outcome ? (
+              <SuiteBadge run={run.suiteRun} />
+            ) : run.comparison ? (
               <VerdictBadge verdict={run.comparison.verdict} />
             ) : (
               <Status value={run.status} />

@@ -14,6 +14,7 @@ import {
   usePaging,
   useParam,
 } from "@/ui";
+import "./evals.css";
 import { OUTCOMES, Outcome, TryMarks } from "./Outcome";
 import { ResultSheet } from "./ResultSheet";
 
@@ -72,7 +73,7 @@ export function Results({ id, sides, compared, permissions }: Props) {
     LEFT_OUT: "Left out",
   };
   const controls = (
-    <>
+    <div className="evals-filters">
       {tag && (
         <Button small icon={X} aria-label={`Stop filtering by ${tag}`} onClick={() => setTag(null)}>
           {tag}
@@ -86,7 +87,7 @@ export function Results({ id, sides, compared, permissions }: Props) {
         onChange={(event) => setShow(event.target.value)}
         options={Object.entries(views).map(([value, label]) => ({ value, label }))}
       />
-    </>
+    </div>
   );
   return (
     <div id="cases">

@@ -114,7 +114,7 @@ export default function Documents() {
             }}
           />
         </Card>
-        <Card title="Tested by" actions={<NewDataset knowledgeBase={base.id} />}>
+        <Card title="Tested by">
           {datasets.length ? (
             <ul>
               {datasets.map(({ name }) => (
@@ -126,6 +126,9 @@ export default function Documents() {
           ) : (
             <p className="muted">A dataset measures whether questions find the right documents.</p>
           )}
+          <div>
+            <NewDataset knowledgeBase={base.id} />
+          </div>
         </Card>
       </div>
       {uploading && <Upload base={base.id} onClose={() => setUploading(false)} />}

@@ -37,6 +37,8 @@ export function Reach({ of }: { of: ReachFragment }) {
     "Suites that will run": suites(of.queued),
     "Guards that check only at the next promotion": suites(of.laterGuards),
   };
+  if (Object.values(parts).every((links) => !links.length))
+    return <p className="muted">No environment or suite that you can see.</p>;
   return (
     <dl className="stack tight">
       {Object.entries(parts).map(([title, links]) => (

@@ -1,5 +1,6 @@
 import { useState } from "react";
 import { graphql, useLive } from "@/api";
+import { Excerpt } from "@/features/activity/Excerpt";
 import { Transcript, Turn } from "@/features/activity/Transcript";
 import type {
   ReportCaseStatus,
@@ -124,16 +125,11 @@ export function ReportCases({
                 {
                   header: "Question",
                   cell: (row) => (
-                    <div className="activity-exchange">
-                      <button
-                        type="button"
-                        className="row-link truncate"
-                        onClick={() => setOpen(row)}
-                      >
-                        {row.input}
-                      </button>
-                      <span className="muted small truncate">{row.reasons.join(" ")}</span>
-                    </div>
+                    <Excerpt
+                      question={row.input}
+                      note={row.reasons.join(" ")}
+                      open={() => setOpen(row)}
+                    />
                   ),
                 },
                 { header: "Result", cell: (row) => <CaseBadge status={row.status} /> },
