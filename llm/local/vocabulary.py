@@ -18,6 +18,14 @@ _SPLITTERS = {
 }
 """llama.cpp knows the ways of cutting text into words by name only."""
 
+_SAID = r"""{{- content.lstrip("\n") + "<|im_end|>\n" -}}"""
+_SAID_AND_CALLED = (
+    r"""{{- content.lstrip("\n") -}}{%- for call in message.tool_calls or [] -%}"""
+    r"""{{- '<tool_call>\n{"name": "' + call.function.name + '", "arguments": ' -}}"""
+    r"""{{- (call.function.arguments | tojson) + "}\n</tool_call>" -}}"""
+    r"""{%- endfor -%}{{- "<|im_end|>\n" -}}"""
+)
+
 
 @dataclass(frozen=True, slots=True)
 class Vocabulary:
@@ -45,10 +53,18 @@ def read_vocabulary(folder: Path, size: int) -> Vocabulary:
         merges=[merge if isinstance(merge, str) else " ".join(merge) for merge in merges],
         first_token=tokens.index(settings["bos_token"]) if settings.get("bos_token") else None,
         last_token=tokens.index(settings["eos_token"]),
-        chat_template=(
+        chat_template=showing_tool_calls(
             template.read_text("utf-8") if template.exists() else settings["chat_template"]
         ),
     )
+
+
+def showing_tool_calls(template: str) -> str:
+    """SmolLM3's template asks for tool calls and never shows one.
+
+    llama.cpp learns their form from the template, so it would hand each back as plain text.
+    """
+    return template if "tool_calls" in template else template.replace(_SAID, _SAID_AND_CALLED)
 
 
 def write_vocabulary(writer: gguf.GGUFWriter, vocabulary: Vocabulary) -> None:

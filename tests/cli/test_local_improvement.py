@@ -1,7 +1,10 @@
 import pytest
 
 from llm.local import DEFAULT_MODEL
+from llm.messages import Connection, Request, ToolDefinition, Turn
+from rules.spec import ModelSettings
 from tests import shop
+from tests.llm.calling import ask
 
 PROJECT = f"""
 models:
@@ -29,7 +32,11 @@ COMPLAINT = {
 @pytest.mark.local_model
 def test_a_real_model_corrects_a_stale_fact(redraft):
     cases = [
-        {"input": f"How many days do I have to return a {good}?", "contains": "30", "split": "held_out"}
+        {
+            "input": f"How many days do I have to return a {good}?",
+            "contains": "30",
+            "split": "held_out",
+        }
         for good in shop.GOODS[:6]
     ]
     (redraft.cwd / "redraft.yaml").write_text(PROJECT)
@@ -42,3 +49,16 @@ def test_a_real_model_corrects_a_stale_fact(redraft):
     assert "30" in result["suggestions"][0]["replacement"]
     assert result["suggestions"][0]["quotes"]
     assert result["comparison"]["verdict"] == "BETTER"
+
+
+@pytest.mark.local_model
+def test_the_default_model_calls_a_tool():
+    number = {"type": "object", "properties": {"number": {"type": "integer"}}}
+    tool = ToolDefinition("find_order", "Look up an order's status.", number)
+    question, settings = Turn("user", "Where is order 77?"), ModelSettings(temperature=0)
+
+    reply = ask(
+        Connection("local", DEFAULT_MODEL), Request("", (question,), settings, tools=(tool,))
+    )
+
+    assert [call.name for call in reply.tool_requests] == ["find_order"]
