@@ -2,8 +2,10 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import releases, shop
+from tests.chatting import results_of
 from tests.console.browsing import NARROW, aside, violations
 from tests.console.seeds.refunds import add_refunds
+from tests.scripted.server import Hang, Say, system_of
 
 pytestmark = pytest.mark.browser
 
@@ -89,6 +91,23 @@ def test_a_test_chat_waits_for_approval_takes_a_tools_result_and_is_rated(world,
     selection = "runs(source: TEST) { nodes { ratings { comment } } }"
     found = aside(world.api.node, bot.id, "Agent", selection)
     assert found["runs"]["nodes"] == [{"ratings": [{"comment": "Too short."}]}]
+
+
+def test_an_answer_shows_as_it_is_made_and_can_be_stopped(world, visit):
+    spec = {"model": "main", "instructions": "Help {{customer}}.", "capabilities": {"memory": {}}}
+    world.api.do("agentCreate", name="slow", spec=spec)
+    remember = Say(None, [("remember", {"note": "Likes bells."})], delay=0.5)
+    world.scripts.append(lambda body: Hang() if results_of(body) else remember)
+    page = visit("/agents/slow/test")
+    page.get_by_label("customer").fill("Mia")
+    page.get_by_label("Message").fill("I like bells.")
+    press(page, "Send")
+    expect(page.get_by_role("log").locator("summary")).to_contain_text("remember")
+    expect(page.get_by_text("Answering")).to_be_visible()
+    press(page, "Stop")
+    expect(page.get_by_text("Cancelled", exact=True)).to_be_visible()
+    assert violations(page) == []
+    assert "Help Mia." in system_of(world.server.requests[0])
 
 
 def test_a_failed_guard_is_overridden_with_a_reason_and_rolled_back(world, visit):

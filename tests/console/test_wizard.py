@@ -9,7 +9,7 @@ from tests.console.seeds.bicycles import add_shop
 from tests.console.world import EMAIL, PASSWORD
 from tests.scripted.case_writer import case_writer_replies
 from tests.scripted.improver import Fix
-from tests.scripted.server import Fail
+from tests.scripted.server import Fail, question_of, system_of
 
 pytestmark = pytest.mark.browser
 
@@ -142,6 +142,25 @@ def test_a_result_shows_both_answers_and_what_each_change_did_alone(world, visit
     press(page, "Test each change alone")
     expect(page.get_by_role("link", name="4. Add to the instructions")).to_be_visible()
     assert violations(page) == []
+
+
+def test_an_unsteady_test_says_so_and_lists_its_questions(world, visit):
+    session, seen = wizard.begin(world.api, world.server).go_on(), set()
+
+    def flaky(body):
+        """Only the first answer to one question, with the changes, is right."""
+        if seen or shop.CURRENT not in system_of(body) or "return" not in question_of(body):
+            return "Who knows."
+        seen.add(question_of(body))
+        return shop.CURRENT
+
+    world.server.script = flaky
+    session.go_on()
+    page = visit(f"/agents/shop/improve/{session.id}")
+    expect(page.get_by_text("may not tell a better version from a worse one")).to_be_visible()
+    assert violations(page) == []
+    page.get_by_text("got different grades").click()
+    expect(page.get_by_text(seen.pop())).to_be_visible()
 
 
 def test_ending_a_session_can_lead_on_to_a_new_one(world, visit):
