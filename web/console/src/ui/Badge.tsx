@@ -72,7 +72,7 @@ export function Status({ value, children }: { value: string; children?: ReactNod
   ];
   return (
     <Badge tone={tone} icon={icon}>
-      {children ?? words(value)}
+      {children ?? (value === "NO_DIFFERENCE" ? "Not proven" : words(value))}
     </Badge>
   );
 }
