@@ -46,6 +46,7 @@ export function Attribution({ session, attempt }: { session: Session; attempt: A
                 </Link>
                 <Status value={alone.comparison?.verdict ?? alone.status} />
               </div>
+              <p className="mono clamp">{suggestion.replacement}</p>
               <p className="muted">{alone.comparison?.summary}</p>
             </div>
           ),

@@ -34,7 +34,11 @@ export function Changes({ session }: { session: Session }) {
       />
     );
   const atHalt = session.step === "CHANGES" && session.status === "WAITING";
-  const attempts = atHalt ? [last] : session.attempts.filter((each) => each.request).toReversed();
+  const attempts = atHalt
+    ? [last]
+    : session.attempts
+        .filter((each) => each.changes.length || each.request?.status === "COMPLETED")
+        .toReversed();
   const drafted = session.topics.some((each) => each.topic.draft);
   return (
     <div className={drafted ? "with-aside" : undefined}>

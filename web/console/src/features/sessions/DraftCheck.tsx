@@ -22,7 +22,7 @@ const Checks = graphql(`
         draftChecks { ...DraftChecked }
         draftCheckPreview(draft: $draft, level: $level, cases: $cases) {
           missingQuestions
-          estimate { likelyUsd atMostUsd }
+          estimate { likelyUsd atMostUsd budgetNote }
           questions { id }
           independentQuestions { id input }
         }

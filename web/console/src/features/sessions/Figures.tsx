@@ -34,7 +34,7 @@ export function Figures({ attempt, children }: { attempt: Attempt; children?: Re
   if (!result) return null;
   const { confirmedFixes, confirmedRegressions } = result;
   const unconfirmed = (number: number) =>
-    number ? `${count(number)} more not confirmed` : "Confirmed by asking again";
+    number ? `${count(number)} more not confirmed` : "Counted once asking again confirms it";
   return (
     <Stats>
       <Stat
