@@ -29,10 +29,10 @@ demo: setup
 	@if [ -t 0 ]; then $(BIN)/redraft demo; else $(BIN)/redraft demo --no-serve; fi
 
 test: setup tests/clients/node_modules
-	$(BIN)/pytest --numprocesses auto
+	$(BIN)/pytest --numprocesses auto --dist loadfile
 
 test-scaled: setup
-	$(BIN)/python -m tests.scaled --numprocesses auto
+	$(BIN)/python -m tests.scaled --numprocesses auto --dist loadfile
 
 test-browser: setup
 	$(BIN)/pytest --numprocesses auto -m browser
