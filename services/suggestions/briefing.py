@@ -1,20 +1,26 @@
 """What a helper is told about an agent and its evidence."""
 
+from typing import TypeVar
+
 from sqlmodel import col, select
 
 from llm.helpers import improver
 from models.agents import Agent
 from models.datasets import Case, CaseRevision, Dataset
 from rules.cases import Split
+from rules.changes.catalogue import KnownTool
 from rules.changes.describing import text_of
 from rules.evidence import Syllabus, TextProposal
-from rules.spec import Spec
+from rules.redaction import redact
+from rules.spec import Spec, Specialist
 from services.evals.held_out import Material
 from services.spending.profiles import Model
 from services.suggestions.catalogue import catalogue_of
 from services.suggestions.proposals import dismissed
 from services.suggestions.sources import written_from
 from services.work.transaction import Tx
+
+Described = TypeVar("Described", Spec, Specialist, KnownTool)
 
 
 def brief_for(
@@ -26,16 +32,25 @@ def brief_for(
     statistics: str,
     guidance: str,
 ) -> improver.Brief:
-    """All but the evidence."""
+    """All but the evidence. A line that holds a credential cannot be changed from it."""
+    catalogue = catalogue_of(tx, spec)
+    tools = tuple(map(_redacted, catalogue.tools))
+    shown = _redacted(spec).model_copy(
+        update={"specialists": tuple(map(_redacted, spec.specialists))}
+    )
     return improver.Brief(
-        spec.instructions,
+        redact(spec.instructions),
         (),
         model.context_tokens,
         statistics,
         _dismissed(tx, agent, syllabus),
-        guidance,
-        (spec, catalogue_of(tx, spec)),
+        redact(guidance),
+        (shown, catalogue.model_copy(update={"tools": tools})),
     )
+
+
+def _redacted(part: Described) -> Described:
+    return part.model_copy(update={"description": redact(part.description)})
 
 
 def _dismissed(tx: Tx, agent: Agent, syllabus: Syllabus) -> list[TextProposal]:
@@ -47,7 +62,10 @@ def _dismissed(tx: Tx, agent: Agent, syllabus: Syllabus) -> list[TextProposal]:
         tx, {each.origin for each in turned_down}, _held_out(tx, agent, syllabus)
     )
     texts = (text_of(each.change) for each in turned_down if each.origin not in tainted)
-    return [TextProposal(passage=old, replacement=new, rationale="") for old, new in texts]
+    return [
+        TextProposal(passage=redact(old), replacement=redact(new), rationale="")
+        for old, new in texts
+    ]
 
 
 def _held_out(tx: Tx, agent: Agent, syllabus: Syllabus) -> Material:

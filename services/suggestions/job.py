@@ -14,7 +14,7 @@ from rules.evidence import AnyProposal, RefusedIdea
 from rules.progress import WorkStatus
 from rules.proposals import safe_refusal
 from rules.redaction import redact
-from rules.review import ChangedLine, changed_lines
+from rules.review import ChangedLine
 from services.access.policy import require
 from services.spending.caps import Account
 from services.spending.helper_calls import forget_calls, helper_session
@@ -25,7 +25,7 @@ from services.suggestions.evidence import has_problems, labelled
 from services.suggestions.proposals import log_refusals, store_proposals
 from services.suggestions.queries import IMPROVE
 from services.suggestions.requests import set_status
-from services.suggestions.reviews import store_findings
+from services.suggestions.reviews import lines_to_review, store_findings
 from services.suggestions.sources import record_sources, sources_of
 from services.work.execution import Work
 from services.work.transaction import Tx
@@ -81,7 +81,7 @@ def _begin(tx: Tx, request_id: str) -> tuple[HelperRequest, improver.Brief, Mode
 
 
 def _lines_of(tx: Tx, request: HelperRequest) -> list[ChangedLine]:
-    return changed_lines(tx.db.get_one(AgentVersion, request.compared_with).spec, request.base)
+    return lines_to_review(tx.db.get_one(AgentVersion, request.compared_with).spec, request.base)
 
 
 def _add_training_failures(tx: Tx, request: HelperRequest, agent: Agent) -> None:

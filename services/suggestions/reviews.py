@@ -8,7 +8,7 @@ from rules import quotes
 from rules.errors import invalid
 from rules.evidence import RefusalReason, RefusedIdea, TextProposal
 from rules.proposals import safe_idea
-from rules.redaction import redact
+from rules.redaction import MARKER, credentials, redact
 from rules.review import ChangedLine, Remark, changed_lines, mend_of
 from rules.spec import Spec
 from services.agents.versions import latest_version
@@ -26,12 +26,20 @@ def reviewed_version(tx: Tx, agent: Agent) -> AgentVersion:
 
 
 def lines_to_review(version: Spec, draft: Spec) -> list[ChangedLine]:
+    """Without credentials, also where one runs over several lines."""
     lines = changed_lines(version, draft)
     if not lines:
         raise invalid("The draft equals the last version, so there is nothing to review.")
     if len(lines) > MOST_LINES:
         raise invalid(f"{len(lines):,} lines changed, and a review reads at most {MOST_LINES:,}.")
-    return lines
+    secrets = credentials(version.instructions) | credentials(draft.instructions)
+    parts = {part.strip() for secret in secrets for part in secret.splitlines()}
+    return [
+        line.model_copy(
+            update={"text": MARKER if line.text.strip() in parts else redact(line.text)}
+        )
+        for line in lines
+    ]
 
 
 def store_findings(

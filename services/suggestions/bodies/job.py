@@ -28,7 +28,7 @@ from services.work.transaction import Tx
 async def run_body_request(work: Work) -> None:
     request, read, model = await work.write(_begin, work.subject_id)
     brief = improver.Brief(
-        request.base_body, [item.evidence for item in read], model.context_tokens
+        redact(request.base_body), [item.evidence for item in read], model.context_tokens
     )
     account = Account(
         request.organisation_id,

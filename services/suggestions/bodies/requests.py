@@ -19,6 +19,7 @@ from rules.errors import invalid
 from rules.money import Price
 from rules.permissions import Permission
 from rules.progress import WorkStatus
+from rules.redaction import redact
 from services.access.policy import permitted
 from services.agents.versions import latest_version
 from services.spending import caps
@@ -65,12 +66,13 @@ def estimate_body(
             f"In the last 30 days, no run that read '{resource.name}' was rated down or failed."
         )
     ((agent_id, _),) = Counter({key: len(read) for key, (read, _) in found.items()}).most_common(1)
+    body = redact(resource.body)
     account = caps.Account(tx.organisation_id, agent_id, Purpose.IMPROVEMENT)
 
     def price(problems: int) -> Price:
         evidence = [item.evidence for item in labelled(sample(items, problems))]
         return price_of(
-            model, improver.workload(improver.Brief(resource.body, evidence, model.context_tokens))
+            model, improver.workload(improver.Brief(body, evidence, model.context_tokens))
         )
 
     room = min(

@@ -130,3 +130,14 @@ def test_a_refused_idea_is_listed_without_a_persons_details(api, model_server):
     (refused,) = api.node(started["id"], "BodyRequest", "refused { idea }")["refused"]
     assert "Write to" in refused["idea"]
     assert "anna.berg" not in refused["idea"]
+
+
+def test_a_credential_in_a_body_reaches_no_helper_and_stays_in_the_proposal(api, model_server):
+    key = "sk-proj-" + "a1B2c3D4" * 5
+    _, file = bind(api, model_server)
+    api.do("contextFileUpdate", id=file, version=1, body=f"Use {key}.\n{BODY}")
+
+    proposal = improve(api, file)
+
+    assert proposal["body"] == f"Use {key}.\n{BODY.replace('14', '30')}"
+    assert key not in json.dumps(model_server.requests)

@@ -134,3 +134,25 @@ def test_a_dismissed_change_is_hidden_once_its_conversation_is_held_out(
     shop.improve(api, opened.agent, check=False)
 
     assert (wording in read_by_improver(model_server)) is not held_out
+
+
+@pytest.mark.parametrize("mutation", ["agentImprove", "agentReview"])
+def test_a_credential_in_the_agent_itself_reaches_no_helper(api, model_server, mutation):
+    key = "sk-proj-" + "a1B2c3D4" * 5
+    block = f"-----BEGIN PRIVATE KEY-----\n{'MIIEvQIBADANBgkq' * 4}\n-----END PRIVATE KEY-----"
+    agent = shop.open_shop(api, model_server).agent
+    spec = {
+        "description": f"Uses {key}.",
+        "instructions": f"{shop.INSTRUCTIONS}Sign with {key} or\n{block}\n",
+        "tools": [{"name": "find", "description": f"Pass {key} along."}],
+    }
+    api.do("agentDraftUpdate", id=agent, revision=1, spec=spec)
+    options = {"check": False} if mutation == "agentImprove" else {}
+
+    api.do(mutation, id=agent, confirmedUsd="5", **options)
+    api.work()
+
+    read = read_by_improver(model_server)
+    assert "Sign with" in read
+    assert key not in read
+    assert "MIIEvQ" not in read
