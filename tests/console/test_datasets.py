@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 from tests.console.browsing import aside, violations
 from tests.console.controls import press, rows
 from tests.console.seeds.bicycles import add_shop
+from tests.scripted.case_writer import case_writer_replies
 
 pytestmark = pytest.mark.browser
 
@@ -85,3 +86,24 @@ def test_the_form_keeps_all_that_was_not_touched(world, visit):
     press(page, "Save")
     expect(page.get_by_role("dialog")).to_have_count(0)
     assert stored() == before | {"note": "Checked"}
+
+
+def test_drafts_are_written_mended_and_confirmed(world, visit):
+    add_shop(world, "support")
+    world.scripts.append(case_writer_replies())
+    page = visit("/datasets/support-questions/drafts")
+    press(page, "Draft cases")
+    page.get_by_label("From bad answers").fill("1")
+    expect(page.get_by_text("Up to 1", exact=True)).to_be_visible()
+    press(page.get_by_role("dialog"), "Draft cases")
+    press(page, "Edit")
+    page.get_by_label("Question", exact=True).fill("Is there a rebate for pupils?")
+    press(page, "Add check")
+    page.get_by_role("menuitem", name="Does not contain").click()
+    page.get_by_label("Text", exact=True).fill("Sorry")
+    press(page, "Save")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    press(page, "Confirm")
+    expect(page.get_by_text("No drafts wait here")).to_be_visible()
+    page.goto("/datasets/support-questions?text=pupils")
+    expect(rows(page, "Cases")).to_contain_text("Does not contain: Sorry")

@@ -12,7 +12,7 @@ import "./datasets.css";
 graphql(`
   fragment DatasetPage on Dataset {
     id name version visibility permissions keepWorkingShare
-    agent { name }
+    agent { name permissions }
     knowledgeBase { name }
     counts { total heldOut keepWorking unreviewed }
     tags { name cases }
@@ -43,7 +43,11 @@ const Export = graphql(`
 /** For the pages of a dataset's tabs. */
 export function useDataset() {
   const dataset = useOutletContext<DatasetPageFragment>();
-  return { ...dataset, mayEdit: dataset.permissions.includes("EDIT") };
+  return {
+    ...dataset,
+    mayEdit: dataset.permissions.includes("EDIT"),
+    mayReadAnswers: !!dataset.knowledgeBase || !!dataset.agent?.permissions.includes("RUNS_VIEW"),
+  };
 }
 
 export default function Dataset() {

@@ -72,7 +72,7 @@ export default function Drafts() {
     <Card title="Drafts" description="They count once you confirm them." actions={actions} flush>
       <Loaded live={live}>
         {({ dataset: found }) =>
-          found ? (
+          found && dataset.mayReadAnswers ? (
             <>
               {!ids.length && (
                 <Empty icon={Sparkles} title="No drafts wait here">
@@ -90,7 +90,9 @@ export default function Drafts() {
               <Pager paging={paging} of={found.drafts} />
             </>
           ) : (
-            <Empty title="You cannot read these drafts">{live.error?.message}</Empty>
+            <Empty title="You cannot read these drafts">
+              {live.error?.message ?? "They are for those who may read the agent's runs."}
+            </Empty>
           )
         }
       </Loaded>

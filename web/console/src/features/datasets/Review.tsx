@@ -60,7 +60,7 @@ const STATES = [
 ] as const;
 
 export default function Review() {
-  const { name } = useDataset();
+  const { name, mayReadAnswers } = useDataset();
   const [state, setState] = useParam<ReviewState>("state", "OPEN");
   const [open, setOpen] = useParam("item");
   const paging = usePaging(state);
@@ -73,10 +73,12 @@ export default function Review() {
   return (
     <Loaded live={live}>
       {({ dataset }) => {
-        if (!dataset)
+        if (!dataset || !mayReadAnswers)
           return (
             <Card>
-              <Empty title="You cannot read this queue">{live.error?.message}</Empty>
+              <Empty title="You cannot read this queue">
+                {live.error?.message ?? "It is for those who may read the agent's runs."}
+              </Empty>
             </Card>
           );
         const agreement = dataset.judgeAgreement;

@@ -29,7 +29,7 @@ export const KINDS: Record<EvalKind, string> = {
 export function titleOf({ sides }: { sides: readonly { name: string }[] }) {
   const names = sides.map((side) => side.name);
   const title = names.length > 2 ? `${names.length} models` : names.join(" vs ");
-  return title.replace(/^(?!v\d)./, (first) => first.toUpperCase());
+  return title.replace(/^draft\b/, "Draft").replace(/^v(\d+)$/, "Version $1");
 }
 
 /** The side under test, if the run asked the whole dataset and has a pass rate. */
@@ -73,6 +73,8 @@ export function EvalRunsTable({ runs, empty, showDataset }: Props) {
               <SuiteBadge run={run.suiteRun} />
             ) : run.comparison ? (
               <VerdictBadge verdict={run.comparison.verdict} />
+            ) : run.status === "COMPLETED" ? (
+              <span className="muted">Completed</span>
             ) : (
               <Status value={run.status} />
             ),
