@@ -2,7 +2,6 @@ import { Check, X } from "lucide-react";
 import { useState } from "react";
 import { Link } from "react-router";
 import { graphql, useAction } from "@/api";
-import { VerdictBadge } from "@/features/evals/Verdict";
 import { Reach } from "@/features/knowledge/Reach";
 import type { BodyProposalDetailFragment } from "@/gql/graphql";
 import { to } from "@/lib/addresses";
@@ -110,7 +109,7 @@ function CheckResult({ check }: { check: BodyProposalDetailFragment["checks"][nu
     <div className="stack tight">
       <div className="row between">
         {check.comparison ? (
-          <VerdictBadge verdict={check.comparison.verdict} />
+          <Status value={check.comparison.verdict} />
         ) : (
           <Status value={check.status} />
         )}

@@ -2,8 +2,7 @@ import { useState } from "react";
 import { graphql } from "@/api";
 import type { SideFiguresFragment as Side, TagResultsFragment } from "@/gql/graphql";
 import { count, duration, money, percent, points } from "@/lib/format";
-import { Button, Card, type Column, RateBar, Table, useParam } from "@/ui";
-import { VerdictBadge } from "./Verdict";
+import { Button, Card, type Column, RateBar, Status, Table, useParam } from "@/ui";
 
 graphql(`
   fragment SideFigures on EvalSide {
@@ -63,7 +62,7 @@ function SidesTable({ sides }: { sides: readonly Side[] }) {
             cell: ({ comparison }) =>
               comparison ? (
                 <span className="row" title={comparison.summary}>
-                  <VerdictBadge verdict={comparison.verdict} />
+                  <Status value={comparison.verdict} />
                   {comparison.change && points(comparison.change.value)}
                 </span>
               ) : (

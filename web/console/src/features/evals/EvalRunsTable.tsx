@@ -6,7 +6,6 @@ import type { EvalKind, EvalRunRowFragment as Row } from "@/gql/graphql";
 import { to } from "@/lib/addresses";
 import { money, plural } from "@/lib/format";
 import { Progress, RateBar, Status, Table, Time } from "@/ui";
-import { VerdictBadge } from "./Verdict";
 
 graphql(`
   fragment EvalRunRow on EvalRun {
@@ -72,7 +71,7 @@ export function EvalRunsTable({ runs, empty, showDataset }: Props) {
             run.suiteRun?.outcome ? (
               <SuiteBadge run={run.suiteRun} />
             ) : run.comparison ? (
-              <VerdictBadge verdict={run.comparison.verdict} />
+              <Status value={run.comparison.verdict} />
             ) : run.status === "COMPLETED" ? (
               <span className="muted">Completed</span>
             ) : (

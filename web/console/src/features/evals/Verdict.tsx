@@ -28,7 +28,7 @@ export function Verdict({ comparison, baseline = "Before", candidate = "After" }
     <>
       <Card>
         <div className="row">
-          <VerdictBadge verdict={comparison.verdict} />
+          <Status value={comparison.verdict} />
           <span className="muted small">
             {candidate} against {baseline}
           </span>
@@ -53,10 +53,6 @@ export function Verdict({ comparison, baseline = "Before", candidate = "After" }
       </Stats>
     </>
   );
-}
-
-export function VerdictBadge({ verdict }: { verdict: string }) {
-  return <Status value={verdict}>{verdict === "NO_DIFFERENCE" ? "Not proven" : undefined}</Status>;
 }
 
 export function RateStat({
