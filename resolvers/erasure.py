@@ -39,6 +39,6 @@ class Mutations:
         return PersonExportPayload(data=JSON(data))
 
     @mutation("Delete production and test runs once they are this old. Null keeps them for ever.")
-    async def retention_set(self, info: Info, days: int | None) -> OrganisationPayload:
+    async def retention_set(self, info: Info, days: int | None = None) -> OrganisationPayload:
         organisation = await info.context.write(activity.set_retention, days)
         return OrganisationPayload(organisation=Organisation.of(organisation))
