@@ -90,7 +90,7 @@ class SortedAnswer(Record, table=True):
     topic_id: str | None = reference("knowledge_topic", default=None)
     document_id: str | None = reference("document", default=None, ondelete="SET NULL")
     card: str | None = None
-    """The id of the answer that leads its card."""
+    """Its card, in their order: 0 for a problem and 1 for none, then the id of its leader."""
 
 
 class SetAside(SQLModel, table=True):

@@ -15,7 +15,7 @@ from schema.gaps import KnowledgeDraft
 from schema.sessions import ImprovementSession
 from schema.spending import Estimate
 from schema.views import View, enum, extends, field, find_node, resolved
-from services.sessions import draft_checks, draft_results
+from services.sessions import draft_checks, draft_results, money
 
 enum(
     rows.CheckLevel,
@@ -57,9 +57,11 @@ class DraftCheck(View[rows.KnowledgeCheck]):
 @strawberry.type(description="What a check of a knowledge draft would ask and cost.")
 class DraftCheckPreview(View[draft_checks.Preview]):
     @resolved("The price of `sessionDraftCheck`. Null if the draft is not measurable.")
-    def estimate(self) -> Estimate | None:
-        plan = self.row.plan
-        return Estimate(**Estimate.amounts(plan.price), held_out=plan.asked) if plan else None
+    async def estimate(self, info: Info) -> Estimate | None:
+        if (plan := self.row.plan) is None:
+            return None
+        note = await info.context.read(money.budget_note, self.row.session, plan.price)
+        return Estimate.of_step(plan.price, plan.asked, note)
 
     @resolved("How many more questions it needs.")
     def missing_questions(self) -> int:

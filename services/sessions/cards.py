@@ -30,6 +30,7 @@ _NOUNS = {
     Cause.UNCLASSIFIED: "unclassified",
     Cause.NO_PROBLEM: "without a problem",
 }
+_LEADS = col(SortedAnswer.id) == func.substr(SortedAnswer.card, 2)
 _COVERING = select(Topic.document_id).where(Topic.id == SortedAnswer.topic_id).scalar_subquery()
 _CAUSE = case((_COVERING.is_not(None), Cause.COVERED.value), else_=col(SortedAnswer.cause))
 """Missing knowledge counts as covered once a document covers its topic."""
@@ -76,15 +77,15 @@ def summary_of(counts: Counter[Cause | None]) -> str:
 
 
 def list_cards(tx: Tx, session_id: str, cause: Cause | None) -> Listing[SortedAnswer]:
-    """Each card as the answer that leads it: the one that did, or else its first that is left."""
-    leads = func.max(case((col(SortedAnswer.id) == SortedAnswer.card, col(SortedAnswer.id))))
+    """Problems first. Each card is the answer that led it, or else its first that is left."""
+    leads = func.max(case((_LEADS, col(SortedAnswer.id))))
     leaders = select(func.coalesce(leads, func.min(SortedAnswer.id))).select_from(SortedAnswer)
     dealt = leaders.join(Run).where(_in(tx, session_id), col(SortedAnswer.card).is_not(None))
     query = select(SortedAnswer).where(
         col(SortedAnswer.id).in_(dealt.group_by(col(SortedAnswer.card)).correlate(None))
     )
     wanted = query if cause is None else query.where(cause.value == _CAUSE)
-    return Listing(wanted, SortedAnswer.id, newest_first=False)
+    return Listing(wanted, SortedAnswer.card, newest_first=False)
 
 
 def examples_by_card(tx: Tx, cards: list[tuple[str, str]]) -> dict[tuple[str, str], list[Example]]:
@@ -92,7 +93,7 @@ def examples_by_card(tx: Tx, cards: list[tuple[str, str]]) -> dict[tuple[str, st
     query = select(SortedAnswer, Run, _CAUSE, _COVERING).join(Run).where(readable_runs(tx))
     query = query.where(col(SortedAnswer.session_id).in_({session for session, _ in cards}))
     wanted = query.where(col(SortedAnswer.card).in_([card for _, card in cards]))
-    order = col(SortedAnswer.id) != SortedAnswer.card, col(SortedAnswer.id)
+    order = ~_LEADS, col(SortedAnswer.id)
     rows = tx.db.exec(wanted.order_by(*order)).all()
     run_ids = [run.id for _, run, _, _ in rows]
     ratings, grades = ratings_by_run(tx, run_ids), _grades(tx, run_ids)

@@ -131,5 +131,7 @@ def _deal_cards(answers: list[SortedAnswer]) -> None:
             answer.card = by_question[answer.question_key]
         else:
             same = answer.cause, answer.topic_id or answer.question_key
-            answer.card = leaders.setdefault(same, answer.id)
+            answer.card = leaders.setdefault(
+                same, f"{answer.cause is Cause.NO_PROBLEM:d}{answer.id}"
+            )
             by_question.setdefault(answer.question_key, answer.card)

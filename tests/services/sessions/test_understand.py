@@ -155,3 +155,14 @@ def test_cancelling_stops_the_sorting(api, model_server):
 
     assert session.do("sessionCancel").state()[0] == "CANCELLED"
     assert not model_server.requests
+
+
+def test_cards_without_a_problem_come_last_also_across_pages(api, model_server):
+    session = wizard.begin(api, model_server, cases=shop.CASES)
+    page = "{ nodes { cause } pageInfo { endCursor } }"
+
+    first = found(session, f"cards(first: 3) {page}")["cards"]
+    rest = found(session, f'cards(after: "{first["pageInfo"]["endCursor"]}") {page}')["cards"]
+
+    causes = [card["cause"] for card in first["nodes"] + rest["nodes"]]
+    assert causes == [*["AGENT_FAULT"] * 4, "NO_PROBLEM"]
