@@ -11,7 +11,7 @@ from models.agents import Agent
 from models.columns import backdated_id, new_id, now
 from models.runs import Rating, Run
 from models.spending import Purpose
-from rules.conversation import RunRecord, RunSource
+from rules.conversation import RunRecord, RunSource, Thumb
 from rules.money import to_nanos
 from rules.permissions import Permission
 from rules.values import digest
@@ -146,7 +146,12 @@ def _update_ratings(tx: Tx, same: list[tuple[Run, RunRecord]]) -> int:
     changed = 0
     for run, record in same:
         rater = record.user or ANONYMOUS
-        if record.rating and current.get((run.id, rater)) != (record.rating, record.comment):
+        if record.rating and is_news(current.get((run.id, rater)), record.rating, record.comment):
             set_rating(tx, run, rater, record.rating, record.comment)
             changed += 1
     return changed
+
+
+def is_news(stored: tuple[Thumb, str | None] | None, thumb: Thumb, comment: str | None) -> bool:
+    """The same thumb without a comment is not: the comment may have come by another way."""
+    return stored is None or stored != (thumb, comment or stored[1])

@@ -7,7 +7,7 @@ from rules.conversation import RunRecord
 from rules.files.table import Loaded
 from rules.values import storable
 from services.runs.ratings import MAX_COMMENT, set_rating
-from services.runs.recording import ANONYMOUS, Recorded, record_runs
+from services.runs.recording import ANONYMOUS, Recorded, is_news, record_runs
 from services.work.transaction import Tx, chunks
 
 
@@ -24,11 +24,11 @@ def import_runs(tx: Tx, agent_id: str, loaded: Loaded[RunRecord]) -> Recorded:
             run, (thumb, comment) = runs[trace_id], loaded.ratings[trace_id]
             rater, comment = run.end_user or ANONYMOUS, comment and storable(comment[:MAX_COMMENT])
             missing -= 1
-            if current.get((run.id, rater)) == (thumb, comment):
-                recorded.unchanged += 1
-            else:
+            if is_news(current.get((run.id, rater)), thumb, comment):
                 set_rating(tx, run, rater, thumb, comment)
                 recorded.rated += 1
+            else:
+                recorded.unchanged += 1
     if missing:
         recorded.notes.append(f"{missing:,} rated traces are not here. Import the traces first.")
     return recorded

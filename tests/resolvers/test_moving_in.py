@@ -70,6 +70,7 @@ def test_langfuse_traces_and_then_their_scores_become_rated_runs(api, model_serv
         0,
         ["1 rated traces are not here. Import the traces first."],
     )
+    assert take("traces.csv", TRACES)["rated"] == 0
     assert [run["ratings"] for run in runs_of(api)] == [
         [{"thumb": "UP", "comment": None}],
         [{"thumb": "DOWN", "comment": "It is ten."}],
