@@ -13,7 +13,10 @@ from services.work.transaction import Tx
 
 
 def book_reported(tx: Tx, account: Account, runs: Iterable[Mapping[str, Any]]) -> None:
-    """One entry for each day on which these rows of runs cost something."""
+    """One entry for each day on which these rows of runs cost something.
+
+    A negative cost takes an earlier one back, with its call.
+    """
     days: dict[date, list[Mapping[str, Any]]] = defaultdict(list)
     for run in runs:
         if run["cost"]:
@@ -26,7 +29,7 @@ def _entry(runs: list[Mapping[str, Any]]) -> dict[str, Any]:
         "id": new_id("led"),
         "created_at": runs[-1].get("created_at", now()),
         "reported": True,
-        "calls": len(runs),
+        "calls": sum(1 if run["cost"] > 0 else -1 for run in runs),
         "amount": sum(run["cost"] for run in runs),
         "input_tokens": sum(run["input_tokens"] for run in runs),
         "output_tokens": sum(run["output_tokens"] for run in runs),

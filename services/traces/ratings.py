@@ -59,16 +59,24 @@ def apply_ratings(tx: Tx, names: Collection[str | None]) -> None:
         except Refusal:
             continue
         run = _run_of(tx, rating, caller)
-        if run and run.id != rating.run_id:
+        if run and run.id != rating.run_id and not _placed_elsewhere(tx, rating, run):
             set_rating(tx, run, rating.rater, rating.thumb, rating.comment)
             rating.run_id = run.id
+
+
+def _placed_elsewhere(tx: Tx, rating: TraceRating, run: Run) -> bool:
+    """Some servers use a response's id again, which must not draw its rating to another trace."""
+    earlier = tx.db.get(Run, rating.run_id) if rating.run_id else None
+    return earlier is not None and earlier.trace_id not in (None, run.trace_id)
 
 
 def _run_of(tx: Tx, rating: TraceRating, sender: Caller) -> Run | None:
     """By the response, else by the span, else the last run of the trace."""
     spans, ways = select(TraceSpan.run_id), []
     if response := rating.response_id:
-        ways += [col(Run.id) == response, col(Run.id).in_(spans.filter_by(response_id=response))]
+        answered = spans.filter_by(response_id=response)
+        in_its_trace = answered.filter_by(trace_id=rating.trace_id or "")
+        ways += [col(Run.id) == response, col(Run.id).in_(in_its_trace), col(Run.id).in_(answered)]
     if trace := rating.trace_id:
         ways.append(col(Run.id).in_(spans.filter_by(trace_id=trace, span_id=rating.span_id)))
         ways.append(col(Run.trace_id) == trace)

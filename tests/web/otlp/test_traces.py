@@ -50,9 +50,9 @@ def recorder(api, agent_id):
         return create_program_key(tx, "app", Role.MEMBER, limits)[1]
 
 
-def booked(api):
+def booked(api, column=LedgerEntry.amount):
     with api.store.reading(None) as tx:
-        return sum(tx.db.exec(select(LedgerEntry.amount)))
+        return sum(tx.db.exec(select(column)))
 
 
 def test_spans_make_the_same_run_in_every_order_and_when_sent_twice(api, live, bot):
@@ -71,7 +71,7 @@ def test_spans_make_the_same_run_in_every_order_and_when_sent_twice(api, live, b
         {"name": "order", "arguments": {"number": 7}, "result": "out", "outcome": "EXECUTED"}
     ]
     assert (first["inputTokens"], first["outputTokens"]) == (200, 20)
-    assert booked(api) == 24 * 220_000
+    assert (booked(api), booked(api, LedgerEntry.calls)) == (24 * 220_000, 24)
 
 
 def test_older_instrumentation_is_read(api, live, bot):
@@ -172,7 +172,7 @@ def test_a_missing_parent_is_waited_for_and_may_still_come(api, live, bot, monke
     send(live, span(1, None, chat("All of it") | agent("lead")))
     assert runs_of(api) == []
     assert runs_of(api, "lead", "input inputTokens") == [{"input": "All of it", "inputTokens": 200}]
-    assert booked(api) == 220_000
+    assert (booked(api), booked(api, LedgerEntry.calls)) == (220_000, 1)
 
 
 def test_a_parent_in_another_process_is_not_waited_for(api, live, bot):
@@ -198,6 +198,21 @@ def test_a_rating_may_come_first_and_the_latest_holds(api, live, bot):
 
     rate(live, "up", trace="", at=3, **{"gen_ai.response.id": "r1"})
     assert runs_of(api)[0]["ratings"] == [{"thumb": "UP", "comment": None}]
+
+
+def test_a_response_id_that_comes_again_leaves_a_rating_with_its_own_run(api, live, bot):
+    reused = {"gen_ai.response.id": "chatcmpl-7"}
+    send(live, span(1, None, chat("First") | reused, "a1" * 16))
+    rate(live, "down", trace="", **reused)
+    send(live, span(2, None, chat("Second") | reused, "b2" * 16))
+    send(live, span(3, None, chat("Third") | reused, "c3" * 16))
+    rate(live, "up", trace="b2" * 16, **reused)
+
+    assert runs_of(api, fields="input ratings { thumb }") == [
+        {"input": "Third", "ratings": []},
+        {"input": "Second", "ratings": [{"thumb": "UP"}]},
+        {"input": "First", "ratings": [{"thumb": "DOWN"}]},
+    ]
 
 
 def test_a_number_is_a_thumb_only_under_a_name_that_says_which_way(api, live, bot):
