@@ -73,6 +73,8 @@ def _start(
         outlook = starting.foresee_attempt(tx, preview, budget)
         downloads = announce_downloads(tx, outlook.model_names)
     show_outlook("Improving", outlook)
+    if earlier:
+        err.say(f"Starting ends the open session of {earlier.created_at:%d %B}.")
     confirm("Start?", orders.yes)
     fetch(downloads)
     with local.writing() as tx:

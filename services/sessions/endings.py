@@ -28,7 +28,7 @@ from services.sessions.queries import IS_OPEN, attempt_of, require_session, sele
 from services.suggestions import decisions, requests
 from services.suggestions.obstacles import Decision, require_possible
 from services.suggestions.panel import PanelChanged
-from services.suites.catalogue import create_suite
+from services.suites.catalogue import SuiteChanged, create_suite
 from services.suites.queries import every_suite
 from services.work.store import Store
 from services.work.transaction import Tx
@@ -130,6 +130,10 @@ def follow_dataset(tx: Tx, change: DatasetChanged) -> None:
     _close_if_moved(tx, change.dataset.agent_id or "", spare=Status.READY)
 
 
+def follow_suite(tx: Tx, change: SuiteChanged) -> None:
+    _close_if_moved(tx, change.agent_id, spare=Status.READY)
+
+
 def follow_publishing(tx: Tx, published: Published) -> None:
     """A draft that was kept, and is published unchanged, is the version of its session."""
     agent = published.agent
@@ -159,11 +163,7 @@ def _needing_care(tx: Tx) -> list[tuple[str, str]]:
     halted = tx.db.exec(
         select(ImprovementSession).where(IS_OPEN, col(ImprovementSession.status).in_(HALTED))
     )
-    return [
-        (s.organisation_id, s.id)
-        for s in halted.all()
-        if _is_idle(s) or _is_unread(tx, s) or _is_outdated(tx, s)
-    ]
+    return [(s.organisation_id, s.id) for s in halted.all() if _is_idle(s) or _is_unread(tx, s)]
 
 
 def _care_for(tx: Tx, session_id: str) -> None:
@@ -172,8 +172,6 @@ def _care_for(tx: Tx, session_id: str) -> None:
         move(tx, session, Move.GO_STALE, Reason.EXPIRED)
     elif _is_unread(tx, session):
         verdicts.reconsider(tx, session, attempt_of(tx, session, session.selected_attempt))
-    else:
-        _close_if_moved(tx, session.agent_id, spare=Status.READY)
 
 
 def _is_idle(session: ImprovementSession) -> bool:
@@ -185,10 +183,6 @@ def _is_unread(tx: Tx, session: ImprovementSession) -> bool:
         return False
     attempt = attempt_of(tx, session, session.selected_attempt)
     return attempt.verdict != verdicts.verdict_of(tx, session, attempt)
-
-
-def _is_outdated(tx: Tx, session: ImprovementSession) -> bool:
-    return session.status is not Status.READY and pins.what_moved(tx, session) is not None
 
 
 def _close_if_moved(tx: Tx, agent_id: str, spare: Status | None = None) -> None:

@@ -8,7 +8,7 @@ from models.evals import EvalRun
 from models.sessions import Attempt, Expense, ImprovementSession
 from models.suggestions import HelperRequest
 from rules.changes.kinds import StoredChange
-from rules.errors import ErrorCode, Refusal, conflict, invalid
+from rules.errors import ErrorCode, Refusal, invalid
 from rules.money import Price
 from rules.progress import WorkStatus
 from rules.sessions.transitions import MAX_ATTEMPTS, WORKING, Move, Step, can
@@ -184,8 +184,9 @@ def _resume(
     tx: Tx, session: ImprovementSession, work: EvalRun | HelperRequest, more: int | None
 ) -> None:
     _allow_more(tx, session, work.budget_id if isinstance(work, EvalRun) else work.id, more)
-    if work.status is WorkStatus.CANCELLED:
-        raise conflict("This step's work was cancelled. End the session, and start a new one.")
+    run_id = work.id if isinstance(work, EvalRun) else requests.current_eval_run(work)
+    if run_id and (run := tx.db.get_one(EvalRun, run_id)).status is WorkStatus.CANCELLED:
+        run.status = WorkStatus.PAUSED  # Someone cancelled it on its own page.
     if isinstance(work, EvalRun):
         lifecycle.resume(tx, work.id)
     else:

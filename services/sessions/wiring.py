@@ -18,6 +18,7 @@ from services.sessions import (
 from services.sessions.moves import SessionMoved
 from services.suggestions.panel import PanelChanged
 from services.suggestions.requests import RequestStatusChanged
+from services.suites.catalogue import SuiteChanged
 from services.work.areas import Wiring
 from services.work.execution import JobKind
 
@@ -34,6 +35,7 @@ WIRING = Wiring(
         PanelChanged: [endings.follow_panel],
         DraftChanged: [endings.follow_draft],
         DatasetChanged: [endings.follow_dataset],
+        SuiteChanged: [endings.follow_suite],
         Published: [endings.follow_publishing],
         SessionMoved: [
             endings.stop_work,

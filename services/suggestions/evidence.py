@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from itertools import product
 
 from sqlalchemy import ColumnElement
 from sqlmodel import col, func, or_, select
+from sqlmodel.sql.expression import SelectOfScalar
 
 from models.agents import Agent, Environment
 from models.columns import first_id_at, now
@@ -61,15 +63,23 @@ def conversations(tx: Tx, agent: Agent, *only: ColumnElement[bool]) -> tuple[lis
         Environment.agent_id == agent.id, Environment.name == PRODUCTION
     )
     is_serving = or_(col(Run.version).is_(None), Run.version == (tx.db.exec(serving).first() or 0))
-    ranked = (
-        select(Run)
-        .where(*recent)
-        .order_by(is_serving.desc(), col(Run.standing), col(Run.id).desc())
-    )
-    problems = tx.db.exec(ranked.where(Run.standing != Standing.UP).limit(MOST_PROBLEMS))
-    contrasts = tx.db.exec(ranked.where(Run.standing == Standing.UP).limit(MOST_CONTRASTS))
+    tiers = [select(Run).where(*recent, which) for which in (is_serving, ~is_serving)]
+    problems = _newest(tx, tiers, [s for s in Standing if s is not Standing.UP], MOST_PROBLEMS)
+    contrasts = _newest(tx, tiers, [Standing.UP], MOST_CONTRASTS)
     available = tx.db.exec(select(func.count()).select_from(Run).where(*recent)).one()
     return items_of(tx, [*problems, *contrasts]), available
+
+
+def _newest(
+    tx: Tx, tiers: list[SelectOfScalar[Run]], standings: list[Standing], most: int
+) -> list[Run]:
+    """Each query follows the index, where one that ranked them all would read every rated run."""
+    found: list[Run] = []
+    for tier, standing in product(tiers, standings):
+        if len(found) < most:
+            newest = tier.where(Run.standing == standing).order_by(col(Run.id).desc())
+            found += tx.db.exec(newest.limit(most - len(found)))
+    return found
 
 
 def items_of(tx: Tx, runs: Sequence[Run]) -> list[Item]:

@@ -28,6 +28,13 @@ MAX_SUITES = 100
 
 
 @dataclass(frozen=True, slots=True)
+class SuiteChanged:
+    """A suite was changed or deleted."""
+
+    agent_id: str
+
+
+@dataclass(frozen=True, slots=True)
 class Basis:
     """What a suite asks, and how it grades."""
 
@@ -77,6 +84,7 @@ def update_suite(tx: Tx, suite_id: str, changes: dict[str, Any], repin: bool = F
         if awaited and suite.settings.guards:
             queue(tx, suite, awaited, Trigger.PROMOTION)
     _record(tx, suite, "updated")
+    tx.announce(SuiteChanged(suite.agent_id))
     return suite
 
 
@@ -89,6 +97,8 @@ def delete_suite(tx: Tx, suite_id: str) -> Agent:
         outbox.withdraw(tx, JOB, run_id)
     _record(tx, suite, "deleted")
     tx.db.delete(suite)
+    tx.db.flush()
+    tx.announce(SuiteChanged(suite.agent_id))
     return tx.db.get_one(Agent, suite.agent_id)
 
 

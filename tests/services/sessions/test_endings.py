@@ -64,10 +64,21 @@ def test_a_waiting_session_closes_when_its_suite_is_gone(api, model_server):
     api.work()
 
     api.do("suiteDelete", id=suite)
-    asyncio.run(endings.look_after(api.store))
 
     session = wizard.Wizard(api, opened.agent, started["id"])
     assert session.state() == ("STALE", "UNDERSTAND", "QUESTIONS_CHANGED")
+
+
+def test_a_test_that_was_cancelled_on_its_own_page_can_be_retried(api, model_server):
+    session = wizard.begin(api, model_server).go_on()
+    api.do("sessionContinue", id=session.id, confirmedUsd=session.price())
+    test = session.read("currentAttempt { test { id } }")["currentAttempt"]["test"]
+    api.do("evalRunCancel", id=test["id"])
+    failed = session.state()
+
+    session.do("sessionRetry")
+
+    assert (failed[0], session.state()[0]) == ("FAILED", "READY")
 
 
 def test_cancelling_stops_the_step_that_was_queued(api, model_server):
