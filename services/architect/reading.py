@@ -23,7 +23,7 @@ from services.datasets.catalogue import list_datasets
 from services.datasets.queries import revisions_by_id
 from services.evals import queries as evals
 from services.runs.queries import runs_by_id
-from services.sessions import money, steps
+from services.sessions import cards, money, steps
 from services.sessions import queries as sessions
 from services.spending.profiles import list_profiles
 from services.suggestions import training
@@ -121,7 +121,7 @@ def read_eval_run(tx: Tx, asked: ById) -> dict[str, Any]:
 
 
 def read_session(tx: Tx, asked: ById) -> dict[str, Any]:
-    """An improvement session: where it stands, its attempts, and what comes next at what price."""
+    """An improvement session: what it found, its attempts, and what comes next at what price."""
     session = sessions.require_session(tx, asked.id)
     agent = require(tx, Agent, session.agent_id, Permission.VIEW)
     step, blocked = steps.next_step_if_any(tx, session.id, None, ""), steps.blocked(tx, session.id)
@@ -132,6 +132,7 @@ def read_session(tx: Tx, asked: ById) -> dict[str, Any]:
             for name in ("status", "step", "reason", "detail", "selected_attempt")
         },
         "spent": f"{dollars(money.spent_by(tx, session))} of {dollars(session.budget)}",
+        "found": cards.summary_of(cards.counts_of(tx, [session.id])[session.id]),
         "attempts": [_attempt(tx, each) for each in sessions.attempts_of(tx, session)],
         "next_step_costs": step
         and f"about {dollars(step.price.likely)}, at most {dollars(step.price.at_most)}",
@@ -155,7 +156,9 @@ def read_changed_answers(tx: Tx, asked: ById) -> list[dict[str, Any]]:
             "case": cases[each.revision_id].case_id,
             "outcome": each.outcome,
             "question": cases[each.revision_id].content.input,
-            "answers": [runs[key].output for key in first[asked.id, each.position]],
+            "answers": {
+                key: runs[key].output for key in first[asked.id, each.position] if key in runs
+            },
         }
         for each in results
     ]

@@ -22,6 +22,7 @@ from services.access.audit import audit
 from services.access.members import require_manager
 from services.access.organisations import own_organisation
 from services.erasure.rows import ERASED, drop, having, overwrite
+from services.erasure.trails import leave_trails
 from services.work.store import Store
 from services.work.transaction import Tx
 
@@ -97,5 +98,6 @@ def _expired(tx: Tx) -> set[str]:
 def _expire(tx: Tx) -> None:
     """Sources keep their fingerprints, or a change could be measured on what it was read from."""
     run_ids = _expired(tx)
+    leave_trails(tx, run_ids)
     overwrite(tx, Source.run_id, run_ids, evidence=_EXPIRED)
     delete_runs(tx, run_ids)

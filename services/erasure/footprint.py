@@ -7,6 +7,7 @@ from sqlmodel import col, select
 from models.access import Member
 from models.body_proposals import BodyProposal, ProposalState
 from models.datasets import Case, CaseRevision
+from models.erasure import Part
 from models.evals import ITS_CASE, EvalCase, Try
 from models.gaps import Gap, KnowledgeDraft
 from models.runs import Rating, Run
@@ -15,6 +16,7 @@ from rules.errors import invalid, not_found
 from rules.permissions import Role
 from services.access.members import members_by_id, require_manager
 from services.erasure.rows import having
+from services.erasure.trails import trails_of
 from services.runs.recording import ANONYMOUS
 from services.work.transaction import Tx, chunks
 
@@ -25,6 +27,8 @@ _ACCEPTED = (SuggestionState.ACCEPTED, SuggestionState.EDITED)
 class Footprint:
     member: Member | None
     runs: set[str]
+    expired: set[str]
+    """Their runs that retention deleted, and from which something was derived."""
     ratings: list[Rating]
     """Theirs, on any run."""
     copied: set[str]
@@ -57,16 +61,18 @@ class Footprint:
 
 def footprint_of(tx: Tx, end_user: str | None, member_id: str | None) -> Footprint:
     member, name = _who(tx, end_user, member_id)
-    runs = _runs(tx, name, member)
+    runs, trails = _runs(tx, name, member), trails_of(tx, name)
+    expired = trails[Part.ASKED]
     here = Rating.organisation_id == tx.organisation_id
     ratings = list(tx.db.exec(select(Rating).where(here, Rating.rater == name).order_by(Rating.id)))
-    copied = runs | {each.run_id for each in ratings if each.comment}
+    copied = runs | expired | trails[Part.COMMENTED] | {each.run_id for each in ratings if each.comment}
     cases = having(tx, Case, Case.source_run_id, copied)
     answers = _answers(tx, [each.id for each in cases])
-    read = runs | answers | {each.run_id for each in ratings}
+    read = copied | answers | trails[Part.RATED] | {each.run_id for each in ratings}
     readers = set(having(tx, Source.derived_id, Source.run_id, read))
+    written = _written(tx, readers, read)
     return Footprint(
-        member, runs, ratings, copied, cases, answers, read, readers, *_written(tx, readers, read)
+        member, runs, expired, ratings, copied, cases, answers, read, readers, *written
     )
 
 

@@ -1,6 +1,5 @@
 """Erasing a person, and exporting what is stored of them."""
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,10 +24,10 @@ from services.erasure.footprint import Footprint, footprint_of
 from services.erasure.helpers import erase_helpers_work
 from services.erasure.rows import ERASED, drop, having, overwrite
 from services.erasure.testing import erase_candidates, erase_cases
+from services.erasure.trails import delete_trails, shown_in_chats
 from services.runs.ratings import standing_of
 from services.work.transaction import Tx
 
-_ID = re.compile(r"[a-z]{3}_[0-9a-f]{24}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,14 +50,15 @@ def erase_person(tx: Tx, end_user: str | None, member_id: str | None) -> Erasure
     counted = _counted(found)
     if found.member:
         _erase_member(tx, found.member)
-    _delete_chats(tx, found)
     measured = erase_helpers_work(tx, found)
     erase_cases(tx, found.cases)
     candidates_answers = erase_candidates(tx, measured)
+    _delete_chats(tx, found, candidates_answers)
     drop(tx, Source.run_id, found.read)
     drop(tx, Quote.run_id, found.read)
     _delete_ratings(tx, found.ratings)
     _delete_unplaced(tx, end_user or member_id or "")
+    delete_trails(tx, end_user or member_id or "")
     delete_runs(tx, found.runs | found.answers | candidates_answers)
     detail = f"{counted.runs:,} runs, {counted.ratings:,} ratings, {counted.cases:,} cases"
     audit(tx, "person.erased", member_id or tx.organisation_id, detail)
@@ -69,7 +69,8 @@ def export_person(tx: Tx, end_user: str | None, member_id: str | None) -> dict[s
     found = footprint_of(tx, end_user, member_id)
     audit(tx, "person.exported", member_id or tx.organisation_id, f"{len(found.runs):,} runs")
     runs = sorted(having(tx, Run, Run.id, found.runs), key=lambda run: run.id)
-    own_cases = [each.id for each in found.cases if each.source_run_id in found.runs]
+    own = found.runs | found.expired
+    own_cases = [each.id for each in found.cases if each.source_run_id in own]
     return {
         "person": _profile(tx, found.member) if found.member else {"end_user": end_user},
         "runs": [_plain(each, "standing", "dataset_id") for each in runs],
@@ -142,14 +143,9 @@ def _forget_address(tx: Tx, person: Person) -> None:
         tx.db.delete(person)
 
 
-def _delete_chats(tx: Tx, found: Footprint) -> None:
-    """A tool's result names each run, case and suggestion that it shows the Architect."""
-    erased = found.read | {each.id for each in found.cases} | {s.id for s in found.suggestions}
-    results = select(ArchitectMessage.chat_id, ArchitectMessage.content).where(
-        ArchitectMessage.organisation_id == tx.organisation_id,
-        ArchitectMessage.speaker == Speaker.TOOL,
-    )
-    chats = {chat for chat, text in tx.db.exec(results) if not erased.isdisjoint(_ID.findall(text))}
+def _delete_chats(tx: Tx, found: Footprint, answers: set[str]) -> None:
+    erased = found.read | answers | {each.id for each in (*found.cases, *found.suggestions)}
+    chats = {chat for chat, shown in shown_in_chats(tx).items() if shown & erased}
     if found.member:
         chats.update(having(tx, ArchitectChat.id, ArchitectChat.member_id, [found.member.id]))
     for member_id in having(tx, ArchitectChat.member_id, ArchitectChat.id, chats):

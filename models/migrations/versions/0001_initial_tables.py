@@ -114,6 +114,19 @@ def upgrade() -> None:
         ),
     )
     op.create_table(
+        "expired_run_trail",
+        sa.Column("person", sa.String(), nullable=False),
+        sa.Column("run_id", sa.String(), nullable=False),
+        sa.Column("part", sa.String(40), nullable=False),
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["organisation_id"],
+            ["organisation.id"],
+            name=op.f("fk_expired_run_trail_organisation_id"),
+        ),
+        sa.PrimaryKeyConstraint("person", "run_id", "part", name=op.f("pk_expired_run_trail")),
+    )
+    op.create_table(
         "ledger_entry",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("organisation_id", sa.String(), nullable=False),

@@ -76,6 +76,7 @@ def test_a_session_moves_between_the_architect_and_the_wizard(api, model_server)
         f"/agents/shop/improve/{session.id}",
         "PRICE_MOVED",
     )
+    assert "to fix in the agent" in told["found"]
     assert "at most $" in told["next_step_costs"]
     assert session.go_on().state()[0] == "READY"
 
@@ -119,6 +120,6 @@ def test_it_reads_results_and_questions_and_stops_at_its_step_limit(api, model_s
         m["content"] for m in chat["messages"] if m["speaker"] == "TOOL"
     )
     assert json.loads(verdict)["comparison"]["verdict"] == "BETTER"
-    assert json.loads(answers)[0]["answers"] == [shop.STALE, shop.CURRENT]
+    assert list(json.loads(answers)[0]["answers"].values()) == [shop.STALE, shop.CURRENT]
     assert len(json.loads(questions)["cases"]) == 20
     assert (chat["status"], "10 steps" in chat["problem"]) == ("IDLE", True)

@@ -3,7 +3,9 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from sqlmodel import select
 
+from models.suggestions import Check
 from rules.accounts import Newcomer
 from services.access.callers import found_organisation, identify
 from services.access.invitations import accept_invitation
@@ -97,6 +99,24 @@ def test_no_trace_is_left_of_a_person_whose_words_went_everywhere(api, model_ser
     assert after["suggestions"][0]["state"] in ("CLOSED", "REPLACED")
     assert "Do you deliver abroad?" in [run["input"] for run in runs(api, opened.agent)]
     assert api.node(opened.dataset, "Dataset", "counts { total }")["counts"]["total"] == 24
+
+
+def test_a_chat_goes_that_was_shown_the_answers_of_a_change_in_her_words(api, model_server):
+    agent = shop.open_shop(api, model_server, runs=RUNS).agent
+
+    def quote_her(body):
+        return shop.agent_reply(body) + f" {MARK}" * (MARK in str(body))
+
+    model_server.script = shop.script(ECHO, agent=quote_her)
+    shop.improve(api, agent)
+    with api.store.reading(None) as tx:
+        (check,) = tx.db.exec(select(Check.eval_run_id))
+    talk(api, model_server, ("read_changed_answers", {"id": check}))
+    assert "architect_message" in where(api)
+
+    erase(api)
+
+    assert where(api) == set()
 
 
 def test_accepted_text_is_listed_and_stays(api, model_server):

@@ -4,7 +4,8 @@ from datetime import timedelta
 from models.columns import now
 from services.erasure.activity import apply_retention
 from tests import shop, wizard
-from tests.services.erasure.test_people import HERS, runs, where
+from tests.services.architect.test_architect import talk
+from tests.services.erasure.test_people import ECHO, HERS, erase, her_run, runs, where
 
 OLD = HERS | {"created_at": (now() - timedelta(days=20)).isoformat()}
 RUNS = [OLD, *shop.CONVERSATIONS[1:]]
@@ -51,3 +52,20 @@ def test_a_change_is_still_not_measured_on_the_expired_run_that_it_came_from(api
     results = api.node(run, "EvalRun", "results { nodes { exclusion case { key } } }")["results"]
     assert {"exclusion": "COPIES_EVIDENCE", "case": {"key": "twin"}} in results["nodes"]
     assert api.node(suggestion["id"], "Suggestion", "state")["state"] == "WAITING"
+
+
+def test_erasure_finds_what_was_derived_from_a_run_that_has_expired(api, model_server):
+    opened = shop.open_shop(api, model_server, runs=RUNS)
+    model_server.script = shop.script(ECHO)
+    shop.improve(api, opened.agent, check=False)
+    talk(api, model_server, ("read_evidence", {"agent": "shop"}))
+    api.do("casesAddFromRuns", dataset=opened.dataset, runs=[her_run(api, opened.agent)])
+    expire(api, 10)
+    assert where(api) >= {"case_revision", "suggestion", "architect_message"}
+
+    exported = api.do("personExport", "data", endUser=HERS["user"])
+    erased = erase(api)
+
+    assert [case["input"] for case in exported["cases"]] == [HERS["input"]]
+    assert (erased["runs"], erased["cases"], erased["withdrawn"]) == (0, 1, 1)
+    assert where(api) == set()
