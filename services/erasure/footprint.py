@@ -65,7 +65,9 @@ def footprint_of(tx: Tx, end_user: str | None, member_id: str | None) -> Footpri
     expired = trails[Part.ASKED]
     here = Rating.organisation_id == tx.organisation_id
     ratings = list(tx.db.exec(select(Rating).where(here, Rating.rater == name).order_by(Rating.id)))
-    copied = runs | expired | trails[Part.COMMENTED] | {each.run_id for each in ratings if each.comment}
+    copied = (
+        runs | expired | trails[Part.COMMENTED] | {each.run_id for each in ratings if each.comment}
+    )
     cases = having(tx, Case, Case.source_run_id, copied)
     answers = _answers(tx, [each.id for each in cases])
     read = copied | answers | trails[Part.RATED] | {each.run_id for each in ratings}

@@ -29,7 +29,6 @@ from services.runs.ratings import standing_of
 from services.work.transaction import Tx
 
 
-
 @dataclass(frozen=True, slots=True)
 class Erasure:
     runs: int

@@ -108,7 +108,7 @@ def _span(span: Any, shared: dict[str, str]) -> Span:
     failed = span.status.code == Status.STATUS_CODE_ERROR
     is_remote = span.flags & SPAN_FLAGS_CONTEXT_IS_REMOTE_MASK
     return read_span(
-        span.name,
+        storable(span.name),
         _attributes(span.attributes),
         shared,
         trace_id=span.trace_id.hex(),
@@ -116,7 +116,7 @@ def _span(span: Any, shared: dict[str, str]) -> Span:
         parent=None if is_remote else _id(span.parent_span_id, 8),
         start=span.start_time_unix_nano,
         end=span.end_time_unix_nano,
-        error=span.status.message or "The span ended with an error." if failed else None,
+        error=storable(span.status.message) or "The span ended with an error." if failed else None,
     )
 
 
@@ -149,6 +149,8 @@ def _attributes(pairs: Iterable[Any]) -> dict[str, Any]:
 
 def _value(value: Any) -> Any:
     kind = value.WhichOneof("value")
+    if kind == "string_value":
+        return storable(value.string_value)
     if kind == "array_value":
         return [_value(item) for item in value.array_value.values]
     if kind == "kvlist_value":

@@ -117,6 +117,17 @@ def test_a_tool_result_may_be_called_response_and_odd_text_is_stored(api, live, 
     json.dumps(run, allow_nan=False)
 
 
+def test_a_nul_in_protobuf_is_replaced_since_postgresql_cannot_search_json_that_has_one():
+    message = decoding.traces.ExportTraceServiceRequest()
+    spans = message.resource_spans.add().scope_spans.add().spans
+    sent = spans.add(trace_id=b"t" * 16, span_id=b"s" * 8)
+    sent.attributes.add(key="user.id").value.string_value = "a\x00"
+
+    (read,) = decoding.read_export("traces", message.SerializeToString(), False, False).spans
+
+    assert read.labels == {"user": "a\u2400"}
+
+
 def test_arguments_too_deep_to_store_stay_text(api, live, bot):
     deep = '{"a":' * 199 + "1" + "}" * 199
     tool = {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.call.arguments": deep}
