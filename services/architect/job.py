@@ -3,8 +3,11 @@
 from dataclasses import asdict
 from typing import Any
 
+from sqlmodel import func, select
+
 from llm.helpers import architect
 from llm.messages import ProviderError, Reply, ToolDefinition, ToolRequest, Turn
+from models.access import AuditEntry
 from models.architect import ArchitectChat, ArchitectMessage, CardState, ChatStatus, Speaker
 from models.spending import Purpose
 from rules.errors import Refusal, invalid
@@ -39,10 +42,11 @@ async def answer(work: Work) -> None:
         for _ in range(MAX_STEPS):
             model, turns = await work.read(_so_far, work.subject_id)
             reply = await _ask(Gateway(meter, 1), model, turns, tools)
+            erasures = await work.read(_erasures) if reply.tool_requests else None
             answers = [
                 await work.read(_answer_to, call, n) for n, call in enumerate(reply.tool_requests)
             ]
-            if ended := await work.write(_store, work.subject_id, reply, answers):
+            if ended := await work.write(_store, work.subject_id, reply, answers, erasures):
                 break
     if not ended:
         raise Halt(f"The Architect did not come to an answer in {MAX_STEPS} steps.")
@@ -97,8 +101,17 @@ def _answer_to(tx: Tx, request: ToolRequest, number: int) -> dict[str, Any]:
         return {"calls": [call], "content": f"Refused: {refusal.message}"}
 
 
-def _store(tx: Tx, chat_id: str, reply: Reply, answers: list[dict[str, Any]]) -> bool:
-    """Whether it is the person's turn."""
+def _erasures(tx: Tx) -> int:
+    erased = AuditEntry.organisation_id == tx.organisation_id, AuditEntry.action == "person.erased"
+    return tx.db.exec(select(func.count()).select_from(AuditEntry).where(*erased)).one()
+
+
+def _store(
+    tx: Tx, chat_id: str, reply: Reply, answers: list[dict[str, Any]], erasures: int | None
+) -> bool:
+    """Whether it is the person's turn. `erasures` is how many there were before the tools read."""
+    if answers and erasures != _erasures(tx):
+        raise Halt("A person was erased while the Architect was reading. Ask again.")
     chat, calls = require_chat(tx, chat_id), [asdict(call) for call in reply.tool_requests]
     add_message(
         tx,

@@ -143,7 +143,8 @@ def _forget_address(tx: Tx, person: Person) -> None:
 
 
 def _delete_chats(tx: Tx, found: Footprint, answers: set[str]) -> None:
-    erased = found.read | answers | {each.id for each in (*found.cases, *found.suggestions)}
+    erased = found.read | answers | {each.id for each in found.cases}
+    erased |= {each.id for each in found.suggestions}
     chats = {chat for chat, shown in shown_in_chats(tx).items() if shown & erased}
     if found.member:
         chats.update(having(tx, ArchitectChat.id, ArchitectChat.member_id, [found.member.id]))

@@ -10,6 +10,8 @@ from rules.accounts import Newcomer
 from services.access.callers import found_organisation, identify
 from services.access.invitations import accept_invitation
 from services.access.members import member_id_of
+from services.architect import job as architect_job
+from services.erasure.people import erase_person
 from tests import gift_shop, shop, wizard
 from tests.access.world import rows_of
 from tests.scripted.case_writer import case_writer_replies
@@ -149,6 +151,23 @@ def test_erasing_while_a_helper_reads_discards_its_whole_result(api, model_serve
     assert "was erased" in request["reason"]
     assert float(request["costUsd"]) > 0
     assert where(api) == set()
+
+
+def test_erasing_while_the_architect_reads_stores_nothing_of_it(api, model_server, monkeypatch):
+    shop.open_shop(api, model_server, runs=RUNS)
+    read = architect_job._answer_to
+
+    def erase_meanwhile(*arguments):
+        answer = read(*arguments)
+        with api.store.writing(api.caller) as tx:
+            erase_person(tx, HERS["user"], None)
+        return answer
+
+    monkeypatch.setattr(architect_job, "_answer_to", erase_meanwhile)
+    chat = talk(api, model_server, ("read_evidence", {"agent": "shop"}))
+
+    assert "was erased" in api.node(chat, "ArchitectChat", "problem")["problem"]
+    assert "architect_message" not in where(api)
 
 
 def test_a_waiting_eval_run_goes_on_without_the_erased_case(api, model_server):
