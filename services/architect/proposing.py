@@ -9,9 +9,11 @@ from rules.changes.policy import RULES
 from rules.evidence import SettingProposal, TextProposal
 from rules.values import Text, Value
 from services.access.policy import named
-from services.architect.reading import OfAgent, describe
+from services.architect.reading import OfAgent, describe, evidence_for
 from services.architect.tool import Tool
+from services.suggestions.evidence import labelled
 from services.suggestions.proposals import propose
+from services.suggestions.sources import record_sources, sources_of
 from services.work.transaction import Tx
 
 
@@ -44,16 +46,21 @@ class SettingChange(Reasoned):
 
 def propose_change(tx: Tx, asked: TextChange) -> dict[str, Any]:
     """Propose the smallest change to one passage of an agent's instructions. A person decides."""
-    return describe(
-        propose(tx, named(tx, Agent, asked.agent).id, TextProposal.parse(asked.proposal()))
-    )
+    return _propose(tx, asked.agent, TextProposal.parse(asked.proposal()))
 
 
 def propose_setting(tx: Tx, asked: SettingChange) -> dict[str, Any]:
     """Propose a tool's name or description, or a part of the configuration. A person decides."""
-    return describe(
-        propose(tx, named(tx, Agent, asked.agent).id, SettingProposal.parse(asked.proposal()))
-    )
+    return _propose(tx, asked.agent, SettingProposal.parse(asked.proposal()))
+
+
+def _propose(tx: Tx, name: str, proposal: TextProposal | SettingProposal) -> dict[str, Any]:
+    """Its author may have read all the evidence, so all of it is a source, quoted or not."""
+    agent = named(tx, Agent, name)
+    suggestion = propose(tx, agent.id, proposal)
+    read = [*sources_of(tx, suggestion.id), *evidence_for(tx, agent)[1]]
+    record_sources(tx, suggestion.id, labelled(list({each.run_id: each for each in read}.values())))
+    return describe(suggestion)
 
 
 PROPOSING: tuple[Tool[Any], ...] = (

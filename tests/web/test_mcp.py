@@ -9,6 +9,7 @@ from rules.permissions import Role
 from services.access.keys import create_program_key
 from tests import shop
 from tests.web.serving import serving
+from web.mcp import TOOLS
 
 
 def as_role(api, url, role, use):
@@ -64,3 +65,17 @@ def test_a_coding_agent_reads_evidence_and_proposes_with_its_keys_rights(api, mo
         "propose_setting",
     }
     assert ("runs:view" in refused, anonymous.status_code) == (True, 401)
+
+
+def test_a_proposal_is_not_measured_on_evidence_that_it_did_not_quote(api, model_server):
+    asked = shop.CONVERSATIONS[0]["input"]
+    twin = {"id": "twin", "input": asked, "contains": "30 days", "split": "held_out"}
+    opened = shop.open_shop(api, model_server, cases=[*shop.CASES, twin])
+    change = {"agent": "shop", "passage": shop.STALE, "replacement": shop.CURRENT}
+    with api.store.writing(api.caller) as tx:
+        TOOLS["propose_change"].call(tx, change | {"rationale": "Stale."})
+
+    run = api.do("suggestionsCheck", "evalRun { id }", agent=opened.agent, confirmedUsd="9")["id"]
+
+    results = api.node(run, "EvalRun", "results { nodes { exclusion case { key } } }")["results"]
+    assert {"exclusion": "COPIES_EVIDENCE", "case": {"key": "twin"}} in results["nodes"]
