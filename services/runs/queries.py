@@ -41,7 +41,9 @@ def list_runs(
     version: int | None = None,
 ) -> Listing[Run]:
     require(tx, Agent, agent_id, Permission.RUNS_VIEW)
-    query = select(Run).where(readable_runs(tx), Run.agent_id == agent_id, Run.source == source)
+    query = select(Run).where(Run.agent_id == agent_id, Run.source == source)
+    if source is not RunSource.PRODUCTION:  # Those have no dataset, so the index alone counts them.
+        query = query.where(readable_runs(tx))
     if status:
         query = query.where(Run.status == status)
     if conversation:
