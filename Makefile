@@ -4,6 +4,9 @@ PYTHON ?= python3
 CONSOLE := web/console
 CONSOLE_SOURCES := $(shell find $(CONSOLE)/src -type f -not -path '*/gql/*') schema/schema.graphql
 
+# Many container images set this, and every command then compiles its libraries anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: setup demo test test-scaled test-browser test-slow check bench lock schema migration
 
 setup: .venv/.ready web/graphiql/node_modules $(CONSOLE)/dist/index.html
