@@ -44,7 +44,12 @@ class Queries:
 class Mutations:
     @mutation("Create an empty dataset for an agent, or for the search of a knowledge base.")
     async def dataset_create(
-        self, info: Info, name: str, agent: ID | None = None, knowledge_base: ID | None = None, settings: DatasetSettingsInput | None = None
+        self,
+        info: Info,
+        name: str,
+        agent: ID | None = None,
+        knowledge_base: ID | None = None,
+        settings: DatasetSettingsInput | None = None,
     ) -> DatasetPayload:
         parsed = DatasetSettings.parse(patched({}, given(settings) or {}))
         if agent and not knowledge_base:

@@ -63,7 +63,12 @@ def export_cases(tx: Tx, dataset_id: str, form: Literal["csv", "jsonl"]) -> str:
     dataset = require(tx, Dataset, dataset_id, Permission.VIEW)
     audit(tx, "dataset.exported", dataset.id, f"version {dataset.version}")
     records = (
-        CaseRecord(id=case.key, content=revision.content, split=case.split, keep_working=case.keep_working or None)
+        CaseRecord(
+            id=case.key,
+            content=revision.content,
+            split=case.split,
+            keep_working=case.keep_working or None,
+        )
         for case, revision in each_case(tx, dataset)
     )
     return write_cases(records, form)
@@ -79,7 +84,9 @@ def entries_of(records: Sequence[CaseRecord]) -> list[Entry]:
         key = record.id or f"q{digest(asked)[:11]}"
         repeats[key] += 1
         numbered = key if repeats[key] == 1 else f"{key}-{repeats[key]}"
-        entries.append(entry_of(numbered, content, split=record.split, keep_working=record.keep_working))
+        entries.append(
+            entry_of(numbered, content, split=record.split, keep_working=record.keep_working)
+        )
     return entries
 
 

@@ -10,7 +10,8 @@ from rules.sessions.splits import Question, draw
 from rules.sessions.transitions import OPEN, START, WORKING, Move, Status, after, can
 
 questions = st.lists(
-    st.tuples(st.integers(0, 60), st.sampled_from("ab"), st.sampled_from(Split), st.booleans()), max_size=40
+    st.tuples(st.integers(0, 60), st.sampled_from("ab"), st.sampled_from(Split), st.booleans()),
+    max_size=40,
 ).map(lambda rows: [Question(f"c{n}", f"k{key}", *rest) for n, (key, *rest) in enumerate(rows)])
 
 
@@ -36,7 +37,11 @@ def test_an_attempt_holds_out_only_what_it_can_measure_and_repeats_its_draw(rows
     assert drawn == draw(rows[::-1], material, 0.5, "session", attempt)
     assert drawn.held_out <= drawn.unread
     readable = material | {row.input_key for row in rows if row.case_id not in drawn.held_out}
-    assert all(row.gradable and row.input_key not in readable for row in rows if row.case_id in drawn.held_out)
+    assert all(
+        row.gradable and row.input_key not in readable
+        for row in rows
+        if row.case_id in drawn.held_out
+    )
     if attempt == 1:
         assert {row.case_id for row in rows if row.split is Split.HELD_OUT} <= drawn.unread
 
@@ -50,7 +55,10 @@ def test_attempts_rank_by_verdict_and_then_by_net_fixes_for_each_question():
 
 def test_a_baseline_that_moves_between_attempts_is_noise_on_five_shared_questions():
     def tries(count, first):
-        return {str(n): ((first if n == 0 else TryStatus.PASSED,), (TryStatus.PASSED,)) for n in range(count)}
+        return {
+            str(n): ((first if n == 0 else TryStatus.PASSED,), (TryStatus.PASSED,))
+            for n in range(count)
+        }
 
     assert attempts.noise([tries(5, TryStatus.PASSED), tries(5, TryStatus.FAILED)]).cases == ("0",)
     assert attempts.noise([tries(4, TryStatus.PASSED), tries(4, TryStatus.FAILED)]).cases == ()

@@ -29,6 +29,8 @@ def case_writer_replies(criterion=repeat_complaint):
             return json.dumps({"criterion": criterion(read)})
         keys = body["response_format"]["json_schema"]["schema"]["properties"]
         first = read.get("Already written", "").count("?") + 1
-        return json.dumps({k: f"Question {n} on {read['Topic']}?" for n, k in enumerate(keys, first)})
+        return json.dumps(
+            {k: f"Question {n} on {read['Topic']}?" for n, k in enumerate(keys, first)}
+        )
 
     return script

@@ -69,7 +69,9 @@ def rewritten(**parts):
     """A workbook with the sheet Cases, some of whose parts are replaced or added."""
     out = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(workbook(Cases={}))) as plain, zipfile.ZipFile(out, "w") as new:
-        for name, content in ({name: plain.read(name) for name in plain.namelist()} | parts).items():
+        for name, content in (
+            {name: plain.read(name) for name in plain.namelist()} | parts
+        ).items():
             new.writestr(name, content)
     return out.getvalue()
 

@@ -59,7 +59,12 @@ def test_a_query_without_words_finds_nothing(api, query):
 
 @pytest.mark.parametrize(
     ("text", "query"),
-    [("Le café ouvre", "CAFE"), ("Form № 11", "no"), ("退款将在五天内到账", "退款"), ("Возврат денег", "возврат")],
+    [
+        ("Le café ouvre", "CAFE"),
+        ("Form № 11", "no"),
+        ("退款将在五天内到账", "退款"),
+        ("Возврат денег", "возврат"),
+    ],
 )
 def test_other_scripts_and_accents_are_found(api, text, query):
     create(api, files={"a.txt": text, "b.txt": "Something else"})

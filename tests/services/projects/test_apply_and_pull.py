@@ -180,7 +180,8 @@ def test_a_dataset_tests_an_agent_or_a_knowledge_base(project):
 
 
 def test_environments_and_suites_are_applied_once_and_survive_a_pull(project):
-    releases = "    environments:\n      staging:\n    suites:\n      gate: {dataset: asked, guards: true}\n"
+    releases = "    environments:\n      staging:\n"
+    releases += "    suites:\n      gate: {dataset: asked, guards: true}\n"
     project.edit("  billing:", releases + "  billing:")
     project.edit("datasets:", "datasets:\n  asked: {agent: support, cases: cases.csv}")
     (project.root / "cases.csv").write_text("input,contains\nHow long?,14\n")
