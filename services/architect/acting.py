@@ -16,7 +16,7 @@ from rules.values import Text, Value
 from services.access.policy import named, require
 from services.agents import drafts
 from services.architect.tool import Action
-from services.sessions import endings, starting, steps, verdicts
+from services.sessions import endings, money, selection, starting, steps, verdicts
 from services.sessions.queries import require_session
 from services.work.transaction import Tx
 
@@ -46,6 +46,10 @@ class OnAttempt(OnSession):
     attempt: int = Field(ge=1, le=3)
 
 
+class OnChanges(OnSession):
+    changes: tuple[Text, ...] = Field(max_length=100, description="The suggestions' ids.")
+
+
 class Ending(OnSession):
     how: Literal["keep_as_draft", "publish", "discard", "cancel"]
 
@@ -73,6 +77,11 @@ def retry_session(tx: Tx, asked: OnSession, _: int) -> dict[str, Any]:
     return _standing(steps.retry_session(tx, asked.session))
 
 
+def select_changes(tx: Tx, asked: OnChanges, _: int) -> dict[str, Any]:
+    """Choose which of the written changes the next step tests."""
+    return _standing(selection.select_changes(tx, asked.session, asked.changes))
+
+
 def select_attempt(tx: Tx, asked: OnAttempt, _: int) -> dict[str, Any]:
     """Let the changes of one measured attempt wait to be accepted."""
     return _standing(verdicts.select_attempt(tx, asked.session, asked.attempt))
@@ -91,9 +100,8 @@ def _standing(session: ImprovementSession) -> dict[str, Any]:
 
 
 def _targets(tx: Tx, asked: NewSession) -> tuple[str, str | None]:
-    return named(tx, Agent, asked.agent).id, named(
-        tx, Dataset, asked.dataset
-    ).id if asked.dataset else None
+    dataset_id = named(tx, Dataset, asked.dataset).id if asked.dataset else None
+    return named(tx, Agent, asked.agent).id, dataset_id
 
 
 def _agent_of(tx: Tx, asked: OnSession) -> str:
@@ -104,6 +112,15 @@ def _next_title(tx: Tx, asked: OnSession) -> str:
     titles = {Step.CHANGES: "Test the selected changes to", Step.RESULT: "Make another attempt on"}
     doing = titles.get(require_session(tx, asked.session).step, "Write changes to")
     return f"{doing} {_agent_of(tx, asked)}"
+
+
+def _retry_title(tx: Tx, asked: OnSession) -> str:
+    left = dollars(money.left_of(tx, require_session(tx, asked.session)))
+    return f"Retry the failed step on {_agent_of(tx, asked)}, at its confirmed price ({left} left)"
+
+
+def _selection_title(tx: Tx, asked: OnChanges) -> str:
+    return f"Choose {len(set(asked.changes))} of the changes to {_agent_of(tx, asked)} for testing"
 
 
 def _ending_title(tx: Tx, asked: Ending) -> str:
@@ -133,7 +150,8 @@ ACTING: tuple[Action[Any], ...] = (
     Action(
         continue_session, OnSession, _next_title, lambda tx, a: steps.next_step(tx, a.session).price
     ),
-    Action(retry_session, OnSession, lambda tx, a: f"Retry the failed step on {_agent_of(tx, a)}"),
+    Action(retry_session, OnSession, _retry_title),
+    Action(select_changes, OnChanges, _selection_title),
     Action(
         select_attempt, OnAttempt, lambda tx, a: f"Keep attempt {a.attempt} on {_agent_of(tx, a)}"
     ),

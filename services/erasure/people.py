@@ -8,9 +8,10 @@ from sqlmodel import col, delete, select, update
 from models.access import ApiKey, AuditEntry, Invitation, Link, Member, Person
 from models.architect import ArchitectChat, ArchitectMessage, Speaker
 from models.body_proposals import ProposalState
-from models.chats import Note
+from models.chats import Approval, Note
 from models.datasets import CaseRevision
 from models.notifications import Notification
+from models.reviews import HumanGrade
 from models.runs import Rating, Run
 from models.suggestions import Quote, Source
 from models.traces import TraceRating, TraceSpan
@@ -122,6 +123,8 @@ def _erase_member(tx: Tx, member: Member) -> None:
     keys = having(tx, ApiKey.id, ApiKey.member_id, [member.id])
     overwrite(tx, ApiKey.id, keys, name=ERASED)
     overwrite(tx, AuditEntry.subject_id, [member.id, *keys], detail="")
+    for column in (HumanGrade.graded_by, Approval.decided_by):
+        overwrite(tx, column, [member.id], note=None)
     for column in (Notification.member_id, Link.member_id):
         drop(tx, column, [member.id])
     person = tx.db.get(Person, member.person_id or "")

@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import timedelta
 from typing import Any
 
 from sqlmodel import col, select
 
+from models.access import Organisation
 from models.agents import Agent
 from models.columns import backdated_id, new_id, now
 from models.runs import Rating, Run
@@ -43,7 +45,7 @@ def record_runs(tx: Tx, agent_id: str, records: Sequence[RunRecord]) -> Recorded
     agent = require(tx, Agent, agent_id, Permission.RUNS_RECORD)
     result = Recorded()
     clashes = 0
-    for piece in chunks(_with_ids(records)):
+    for piece in chunks(_with_ids(_within_retention(tx, records, result))):
         clashing = _record(tx, agent, piece, result)
         _record(tx, agent, [(f"{key}~{_content(run)}", run) for key, run in clashing], result)
         clashes += len(clashing)
@@ -54,6 +56,20 @@ def record_runs(tx: Tx, agent_id: str, records: Sequence[RunRecord]) -> Recorded
     if result.added:
         tx.emit(agent.id, "runs.recorded")
     return result
+
+
+def _within_retention(
+    tx: Tx, records: Sequence[RunRecord], result: Recorded
+) -> Sequence[RunRecord]:
+    """A run that retention deleted must not come back, with its cost, from the same file."""
+    days = tx.db.get_one(Organisation, tx.organisation_id).retention_days
+    if days is None:
+        return records
+    oldest = now() - timedelta(days)
+    kept = [each for each in records if each.created_at is None or each.created_at >= oldest]
+    if left_out := len(records) - len(kept):
+        result.notes.append(f"Runs older than the {days:,} days that are kept: {left_out:,}.")
+    return kept
 
 
 def _with_ids(records: Sequence[RunRecord]) -> Iterator[tuple[str, RunRecord]]:

@@ -5,7 +5,7 @@ import sqlite3
 import tempfile
 import zipfile
 import zlib
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from rules.errors import conflict, invalid
@@ -32,7 +32,8 @@ def back_up(store: Store, path: Path) -> None:
             if store.settings.secret_key is None:
                 archive.writestr(KEY, store.secret)
             for report in sorted((home / REPORTS).rglob("*.json")):
-                archive.write(report, report.relative_to(home))
+                with suppress(FileNotFoundError):  # cleaned up meanwhile
+                    archive.write(report, report.relative_to(home))
         packed.rename(path)
 
 
@@ -47,8 +48,7 @@ def restore(settings: Settings, path: Path) -> Path:
     with tempfile.TemporaryDirectory(dir=home) as scratch:
         unpacked = Path(scratch)
         _unpack(path, unpacked)
-        if not (unpacked / KEY).exists() and settings.secret_key is None:
-            raise invalid("Set REDRAFT_SECRET_KEY as it was when this backup was made.")
+        _require_its_key(settings, unpacked / KEY)
         # Opening it refuses a newer release's store, and migrates an older one.
         Store(settings.model_copy(update={"home": unpacked}), {}).close()
         if (unpacked / REPORTS).exists():
@@ -57,6 +57,14 @@ def restore(settings: Settings, path: Path) -> Path:
             file.chmod(0o600)
             file.rename(home / file.name)
     return home
+
+
+def _require_its_key(settings: Settings, packed: Path) -> None:
+    """With another key, no stored credential could be read."""
+    if not packed.exists() and settings.secret_key is None:
+        raise invalid("Set REDRAFT_SECRET_KEY as it was when this backup was made.")
+    if packed.exists() and settings.secret_key and settings.secret() != packed.read_text():
+        raise invalid("This backup holds its own secret key. Unset REDRAFT_SECRET_KEY.")
 
 
 def _unpack(path: Path, folder: Path) -> None:

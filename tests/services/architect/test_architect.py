@@ -81,6 +81,20 @@ def test_a_session_moves_between_the_architect_and_the_wizard(api, model_server)
     assert session.go_on().state()[0] == "READY"
 
 
+def test_it_selects_the_changes_to_test(api, model_server):
+    session = wizard.begin(api, model_server).go_on()
+    step = {"reason": "You chose it.", "session": session.id}
+
+    none, one = (
+        card_in(api, talk(api, model_server, ("select_changes", step | {"changes": changes})))
+        for changes in (["sug_0"], session.changes())
+    )
+
+    assert one["title"] == "Choose 1 of the changes to shop for testing"
+    assert api.refusal("architectCardDecide", id=none["id"], approve=True)["code"] == "NOT_FOUND"
+    api.do("architectCardDecide", id=one["id"], approve=True)
+
+
 def test_without_approval_or_beyond_its_persons_rights_it_changes_nothing(api, model_server):
     session = wizard.begin(api, model_server).go_on(2)
     publish = ("end_session", {"reason": "Trust me.", "session": session.id, "how": "publish"})

@@ -24,7 +24,9 @@ def test_nothing_is_deleted_until_a_period_is_set_and_has_passed(api, model_serv
         expire(api, days)
         counts.append(len(runs(api, agent)))
 
-    assert counts == [3, 3, 2]
+    api.do("runsImport", agent=agent, file={"name": "runs.jsonl", "text": shop.jsonl(RUNS)})
+
+    assert [*counts, len(runs(api, agent))] == [3, 3, 2, 2]
     assert api.refusal("retentionSet", days=0)["code"] == "INVALID"
 
 
