@@ -46,6 +46,7 @@ await all(`mutation {
 }`);
 const resumed = watch(first.cursor);
 const second = await next(resumed);
+const third = await next(resumed);
 await resumed.return();
 
 const [invalid] = await all("subscription { nothing }");
@@ -53,4 +54,4 @@ const [missing] = await all('subscription { agentChanged(id: "agt_0") { kind } }
 await client.dispose();
 
 const codes = [invalid, missing].map((result) => result.errors[0].extensions.code);
-console.log(JSON.stringify({ kinds: [first.kind, second.kind], codes }));
+console.log(JSON.stringify({ kinds: [first.kind, second.kind, third.kind], codes }));

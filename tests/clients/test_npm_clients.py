@@ -32,6 +32,6 @@ def test_every_graphql_over_http_audit_passes(live):
 @pytest.mark.parametrize("transport", ["ws", "sse"])
 def test_a_client_queries_mutates_subscribes_and_resumes(api, live, transport):
     assert node("stream.js", transport, live.url, live.key, new_agent(api)) == {
-        "kinds": ["published", "draft.changed"],
+        "kinds": ["published", "environment.promoted", "draft.changed"],
         "codes": ["GRAPHQL_VALIDATION_FAILED", "NOT_FOUND"],
     }
