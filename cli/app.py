@@ -1,5 +1,6 @@
 """The `redraft` command. Its modules import the application only when a command runs."""
 
+import gc
 import io
 import logging
 import sys
@@ -40,6 +41,7 @@ def _options(
 
 def run() -> None:
     """Exit with 0 when done, 1 when a case or a gate did not pass, and 2 when it could not run."""
+    gc.set_threshold(100_000)  # Imports make many objects and no garbage.
     logging.basicConfig(level=logging.WARNING, format="%(message)s")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
