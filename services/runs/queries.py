@@ -23,10 +23,12 @@ def readable_runs(tx: Tx) -> ColumnElement[bool]:
 
 def _of_agents(tx: Tx) -> ColumnElement[bool]:
     """Who the caller is goes unasked where the role decides, so that subscribers share answers."""
-    viewed = col(Run.agent_id).in_(permitted_ids(tx, Agent, Permission.RUNS_VIEW))
+    # As a bare column, SQLite would walk all of an agent's runs to find a long list of ids.
+    agent_id = col(Run.agent_id).concat("")
+    viewed = agent_id.in_(permitted_ids(tx, Agent, Permission.RUNS_VIEW))
     if tx.caller.reach(Permission.RUNS_VIEW) is Reach.ALL:
         return viewed
-    asked = col(Run.agent_id).in_(permitted_ids(tx, Agent, Permission.RUN))
+    asked = agent_id.in_(permitted_ids(tx, Agent, Permission.RUN))
     return or_(viewed, and_(asked, col(Run.asked_by) == tx.caller.member_id))
 
 

@@ -66,7 +66,8 @@ def conversations(tx: Tx, agent: Agent, *only: ColumnElement[bool]) -> tuple[lis
     tiers = [select(Run).where(*recent, which) for which in (is_serving, ~is_serving)]
     problems = _newest(tx, tiers, [s for s in Standing if s is not Standing.UP], MOST_PROBLEMS)
     contrasts = _newest(tx, tiers, [Standing.UP], MOST_CONTRASTS)
-    available = tx.db.exec(select(func.count()).select_from(Run).where(*recent)).one()
+    in_window = col(Run.standing).in_([int(each) for each in Standing])  # so the index skips by id
+    available = tx.db.exec(select(func.count()).select_from(Run).where(*recent, in_window)).one()
     return items_of(tx, [*problems, *contrasts]), available
 
 
