@@ -35,8 +35,14 @@ def fill(api, server):
 
 def contents(store):
     with store.reading(None) as tx:
-        tables = metadata.tables.items()
-        return {name: sorted(map(repr, tx.db.exec(each.select()))) for name, each in tables}
+        return {
+            name: {key_of(table, row): tuple(row) for row in tx.db.exec(table.select())}
+            for name, table in metadata.tables.items()
+        }
+
+
+def key_of(table, row):
+    return tuple(row._mapping[column] for column in table.primary_key)
 
 
 @only_embedded
