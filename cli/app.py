@@ -41,7 +41,7 @@ def _options(
 
 def run() -> None:
     """Exit with 0 when done, 1 when a case or a gate did not pass, and 2 when it could not run."""
-    gc.set_threshold(100_000)  # Imports make many objects and no garbage.
+    gc.disable()  # Imports make many objects and no garbage. `loaded` ends this.
     logging.basicConfig(level=logging.WARNING, format="%(message)s")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
@@ -54,3 +54,5 @@ def run() -> None:
 
         report_failure(error, as_json)
         sys.exit(2)
+    finally:
+        gc.freeze()  # or the interpreter's exit searches everything for garbage

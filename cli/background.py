@@ -4,7 +4,8 @@ import asyncio
 import os
 import sys
 
-from cli.lasting import loaded, run_until_stopped
+from cli.garbage import loaded
+from cli.lasting import run_until_stopped
 from cli.output import finish, out
 from jobs.child import follow_parent
 from jobs.worker import work

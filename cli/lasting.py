@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import gc
 import logging
 import signal
 import sys
@@ -35,13 +34,6 @@ def run_until_stopped(settings: Settings, main: Main) -> None:
 
     with contextlib.closing(open_store(settings, wakeups.notify)) as store:
         uvloop.run(run(store))
-
-
-def loaded() -> None:
-    """Collecting what start-up made costs a fifth of its time, and later stalls requests."""
-    gc.freeze()
-    gc.set_threshold(20_000)  # so that a large page is gone before it is searched for cycles
-    gc.enable()
 
 
 def _set_by_signals() -> asyncio.Event:

@@ -11,7 +11,8 @@ from pathlib import Path
 
 import uvicorn
 
-from cli.lasting import loaded, run_until_stopped
+from cli.garbage import loaded
+from cli.lasting import run_until_stopped
 from cli.output import finish, out
 from jobs.child import supervise
 from rules.errors import invalid

@@ -3,6 +3,7 @@
 from contextlib import AbstractContextManager
 from functools import cache
 
+from cli.garbage import loaded
 from rules.permissions import Caller
 from services.access.callers import installation_owner
 from services.app import open_store
@@ -14,6 +15,7 @@ from services.work.transaction import Tx
 
 @cache
 def store() -> Store:
+    loaded()
     return open_store(from_environment(), holder=this_process())
 
 

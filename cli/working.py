@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import uvloop
 from rich.progress import (
     BarColumn,
     MofNCompleteColumn,
@@ -46,7 +47,7 @@ def work_off(
     sys.setswitchinterval(0.0005)  # or a busy event loop starves the thread that stores results
     handlers = {number: signal.getsignal(number) for number in SIGNALS}
     try:
-        return asyncio.run(_with_pool(look) if in_children else _work_off(look, only))
+        return uvloop.run(_with_pool(look) if in_children else _work_off(look, only))
     finally:
         for number, handler in handlers.items():
             signal.signal(number, handler)

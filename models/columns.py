@@ -13,6 +13,8 @@ from sqlmodel import Field, SQLModel
 from rules.permissions import Visibility
 from rules.values import Value, storable
 
+# Rows are never validated, and building their validators would slow every command's start.
+SQLModel.model_config["defer_build"] = True
 SQLModel.metadata.naming_convention = {
     "ix": "ix_%(table_name)s_%(column_0_N_name)s",
     "uq": "uq_%(table_name)s_%(column_0_N_name)s",

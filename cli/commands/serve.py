@@ -1,6 +1,5 @@
 """The commands that keep running."""
 
-import gc
 from typing import Annotated
 
 import typer
@@ -17,7 +16,6 @@ def serve(
     as_json: Json = False,
 ) -> None:
     """Serve the API. With the embedded database, also do its background work."""
-    gc.disable()  # until `loaded`
     from cli import serving
 
     serving.serve(host, port, as_json=as_json)
@@ -28,7 +26,6 @@ def worker(
     parent_pipe: Annotated[int | None, typer.Option(hidden=True)] = None, as_json: Json = False
 ) -> None:
     """Do background work for the servers of a scaled-out installation."""
-    gc.disable()  # until `loaded`
     from cli.background import run_worker
 
     run_worker(parent_pipe, as_json)

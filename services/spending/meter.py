@@ -21,6 +21,8 @@ from services.work.transaction import Tx
 LONGEST_PAUSE = 0.04
 """Seconds between batches under load, and so about the most that a crash can lose."""
 CROWDED_PAUSE = 0.1
+FRESH = 0.1
+"""Seconds after a batch in which a call may start without one, since the lease was just renewed."""
 KEEP_ALIVE = 5.0
 OUTAGE_PATIENCE = 120.0
 
@@ -54,6 +56,9 @@ class Meter:
         self._store, self.account, self._save = store, account, save
         self._id = new_id("res")
         self._batches = self._in_flight = self._held = 0
+        self._vacant = self._unspent = 0
+        """The calls that ended since the last batch, and what they held and did not cost."""
+        self._fresh_until = 0.0
         self._lines: dict[tuple[str, bool], ledger.Line] = {}
         self._results: list[Any] = []
         self._waiting: list[tuple[int, asyncio.Future[None]]] = []
@@ -84,6 +89,8 @@ class Meter:
         self._unpriced = unpriced or self._unpriced
         if self._failure:
             raise self._failure
+        if not self._unpriced and self._take_vacancy(worst):
+            return
         granted = asyncio.get_running_loop().create_future()
         self._waiting.append((worst, granted))
         self._stirred.set()
@@ -98,11 +105,14 @@ class Meter:
         """End a call that was not billed."""
         self._in_flight -= 1
         self._held -= worst
+        self._vacant += 1
+        self._unspent += worst
         self._stirred.set()
 
     def settle(self, worst: int, model: str, cost: int, usage: Usage | None) -> None:
         """End a billed call. Without usage it is marked as of unknown outcome."""
         self.release(worst)
+        self._unspent -= cost
         key = (model, usage is None)
         line = self._lines.get(key) or self._lines.setdefault(key, ledger.Line(*key))
         line.calls += 1
@@ -115,6 +125,20 @@ class Meter:
     def keep(self, result: object) -> None:
         self._results.append(result)
         self._stirred.set()
+
+    def _take_vacancy(self, worst: int) -> bool:
+        """Start a busy meter's call at once, on what the caps still hold for calls that ended."""
+        busy = self._in_flight > 1 and time.monotonic() < self._fresh_until
+        if not (busy and self._vacant and worst <= self._unspent):
+            return False
+        self._vacant -= 1
+        self._unspent -= worst
+        self._hold(worst)
+        return True
+
+    def _hold(self, worst: int) -> None:
+        self._in_flight += 1
+        self._held += worst
 
     async def _keep_flushing(self) -> None:
         try:
@@ -142,10 +166,13 @@ class Meter:
         wanted = [worst for worst, _ in waiting]
         lines, results = list(self._lines.values()), self._results
         self._lines, self._results = {}, []
+        self._vacant = self._unspent = 0
         batch = Batch(
             self._batches, lines, self._in_flight, self._held, wanted, last, self._unpriced
         )
+        began = time.monotonic()
         grant = await self._commit(batch, results)
+        self._fresh_until = began + FRESH
         if grant is None:
             self._fail(LeaseLost())
         elif grant.exhausted:
@@ -153,8 +180,7 @@ class Meter:
         else:
             for worst, granted in waiting[: grant.calls]:
                 if not granted.done():
-                    self._in_flight += 1
-                    self._held += worst
+                    self._hold(worst)
                     granted.set_result(None)
             del waiting[: grant.calls]
 
