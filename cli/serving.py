@@ -22,6 +22,7 @@ from services.work.settings import Settings, for_service
 from services.work.store import Store
 from services.work.wakeups import Wakeups
 from web.app import create_app
+from web.graphql.wire import WEBSOCKETS
 from web.observed import observed
 
 OPEN_FILES = 65_536
@@ -73,7 +74,7 @@ def _config(app: Callable[..., object], settings: Settings) -> uvicorn.Config:
         log_config=None,
         access_log=False,
         server_header=False,
-        ws_per_message_deflate=False,  # it costs a third of the fan-out
+        **WEBSOCKETS,
         forwarded_allow_ips=settings.trusted_proxies,
         timeout_keep_alive=75,  # longer than proxies keep an idle connection
         timeout_graceful_shutdown=GRACE_SECONDS,

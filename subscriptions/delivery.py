@@ -1,10 +1,11 @@
 """Turns a feed into one subscriber's frames: in order, once each, and only those it may see."""
 
+import asyncio
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from dataclasses import dataclass
 from functools import partial
 from types import SimpleNamespace
-from typing import NamedTuple, TypeVar, cast
+from typing import TypeVar, cast
 
 from models.work import Event
 from rules.errors import Refusal, invalid, not_found
@@ -16,18 +17,13 @@ from services.work.events import missed_events
 from subscriptions.feeds import Feed
 from subscriptions.inbox import Inbox
 from subscriptions.relay import Listener, Relay
-from subscriptions.sharing import Work
+from subscriptions.sharing import Run, Work, rights_of
+from subscriptions.topics import Frame, Member, Offer, Topic
 
 T = TypeVar("T")
 
 PAGE = 200
 _MEMBER = "mem_"
-
-
-class Frame(NamedTuple):
-    payload: str
-    """An encoded GraphQL response."""
-    cursor: int | None = None
 
 
 @dataclass(slots=True)
@@ -38,13 +34,15 @@ class Subscriber:
     shape: str
     """Equal for subscribers whose `render` gives equal answers."""
     render: Callable[[Context, object], Awaitable[str]]
+    offer: Offer
+    """A frame that it takes is not yielded."""
 
     async def frames(self, start: int) -> AsyncGenerator[Frame]:
         """Follow the feed from its `after`, or else from `start`."""
         relay, organisation_id = self.relay, self.listener.caller.organisation_id
         after = start if self.feed.after is None else await _sequence(relay, self.feed.after)
-        inbox = Inbox(after, self._prepare)
-        with relay.delivering(inbox, organisation_id, self.feed.topic):
+        inbox = Inbox(after)
+        with relay.delivering(inbox, organisation_id, self.feed.topic) as topic:
             checked = None
             while True:
                 if checked != relay.epochs[organisation_id]:
@@ -55,7 +53,7 @@ class Subscriber:
                         if frame := await self._frame(event):
                             yield frame
                 elif not inbox.queued:
-                    await inbox.woken()
+                    await self._wait(topic, inbox)
                 elif frame := await self._frame(inbox.queued.popleft()):
                     yield frame
 
@@ -79,13 +77,18 @@ class Subscriber:
         if not await self._shared(topic, partial(_sees, topic=topic)):
             raise not_found("That id")
 
-    def _prepare(self, event: Event, then: Callable[[], None]) -> None:
+    def _wait(self, topic: Topic, inbox: Inbox) -> asyncio.Future[None]:
+        caller, woken = self.listener.current(), asyncio.get_running_loop().create_future()
+        member = Member(caller.member_id, self.offer, woken)
+        topic.wait(inbox, member, (self.shape, rights_of(caller)), self._begin)
+        return woken
+
+    def _begin(self, event: Event) -> Run[Frame | None] | None:
+        if event.topic.startswith(_MEMBER):
+            return None
         caller = self.listener.caller
-        if _is_anothers(event.topic, caller):
-            then()
-            return
         key = (event.sequence, self.shape), self.relay.epochs[caller.organisation_id]
-        self.relay.sharing.begin(key, caller, partial(self._make_frame, event)).when_done(then)
+        return self.relay.sharing.begin(key, caller, partial(self._make_frame, event))
 
     async def _frame(self, event: Event) -> Frame | None:
         if _is_anothers(event.topic, self.listener.caller):

@@ -4,6 +4,7 @@ import asyncio
 from collections import Counter
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
+from datetime import UTC, datetime
 
 from models.columns import now
 from rules.permissions import Caller
@@ -15,8 +16,10 @@ from services.work.tasks import in_background
 from services.work.wakeups import Wakeups
 from subscriptions.inbox import Inbox
 from subscriptions.sharing import Sharing
+from subscriptions.topics import Topic
 
 BATCH = 200
+NEVER = datetime.max.replace(tzinfo=UTC)
 
 ACCESS_ENDED = Rejection("UNAUTHENTICATED", "The key or the sign-in has ended.", 401)
 SHUTTING_DOWN = Rejection("UNAVAILABLE", "The server is shutting down.", 503)
@@ -27,7 +30,6 @@ class Listener:
 
     def __init__(self, caller: Caller) -> None:
         self.caller = caller
-        self.checked = False
         self.ended: asyncio.Future[Rejection] = asyncio.get_running_loop().create_future()
 
     def end(self, reason: Rejection) -> None:
@@ -49,7 +51,9 @@ class Relay:
         self.epochs: Counter[str] = Counter()
         """By organisation, a number that grows whenever access changes."""
         self._listeners: set[Listener] = set()
-        self._inboxes: dict[str, dict[str | None, set[Inbox]]] = {}
+        self._unchecked: set[Listener] = set()
+        self._first_expiry = NEVER
+        self._topics: dict[str, dict[str | None, Topic]] = {}
         self._due = asyncio.Event()
         self._waiting: list[asyncio.Future[Rejection | None]] = []
         self._idle = True
@@ -57,7 +61,7 @@ class Relay:
 
     @property
     def subscriptions(self) -> int:
-        return sum(len(each) for topics in self._inboxes.values() for each in topics.values())
+        return sum(each.size for topics in self._topics.values() for each in topics.values())
 
     @asynccontextmanager
     async def running(self, wakeups: Wakeups) -> AsyncIterator[None]:
@@ -81,21 +85,24 @@ class Relay:
         if self._closed:
             listener.end(SHUTTING_DOWN)
         self._listeners.add(listener)
+        self._unchecked.add(listener)
         try:
             yield listener
         finally:
             self._listeners.remove(listener)
+            self._unchecked.discard(listener)
 
     @contextmanager
-    def delivering(self, inbox: Inbox, organisation_id: str, topic: str | None) -> Iterator[None]:
-        topics = self._inboxes.setdefault(organisation_id, {})
-        topics.setdefault(topic, set()).add(inbox)
+    def delivering(self, inbox: Inbox, organisation_id: str, name: str | None) -> Iterator[Topic]:
+        topics = self._topics.setdefault(organisation_id, {})
+        topic = topics.get(name) or topics.setdefault(name, Topic())
+        topic.add(inbox)
         try:
-            yield
+            yield topic
         finally:
-            topics[topic].remove(inbox)
-            if not topics[topic]:
-                del topics[topic]
+            topic.remove(inbox)
+            if not topic.size:
+                del topics[name]
 
     async def catch_up(self) -> None:
         """Return once all that was committed before this call has been acted on."""
@@ -132,30 +139,43 @@ class Relay:
         await self._authorise(changed)
         for organisation_id in changed:
             self.epochs[organisation_id] += 1
-            for inboxes in self._inboxes.get(organisation_id, {}).values():
-                for inbox in inboxes:
-                    inbox.wake()
+            for topic in self._topics.get(organisation_id, {}).values():
+                topic.wake()
         for event in events:
-            topics = self._inboxes.get(event.organisation_id, {})
-            for inbox in (*topics.get(event.topic, ()), *topics.get(None, ())):
-                inbox.put(event)
+            topics = self._topics.get(event.organisation_id, {})
+            for name in topics.keys() & {event.topic, None}:
+                topics[name].put(event)
             self.position = event.sequence
         return len(events)
 
     async def _authorise(self, changed: set[str]) -> None:
-        moment = now()
-        doubted = [
-            each
-            for each in self._listeners
-            if not each.checked
-            or each.caller.organisation_id in changed
-            or (each.caller.valid_until and each.caller.valid_until <= moment)
-        ]
+        """Adds to `changed` the organisations in which a key or a sign-in has expired."""
+        doubted = self._doubted(changed)
         if not doubted:
             return
         present = await self.store.read(None, still_valid, {each.caller for each in doubted})
+        self._unchecked -= doubted
         for listener in doubted:
             if caller := present[listener.caller]:
-                listener.caller, listener.checked = caller, True
+                listener.caller = caller
+                self._first_expiry = min(self._first_expiry, _expiry(listener))
             else:
                 listener.end(ACCESS_ENDED)
+                changed.add(listener.caller.organisation_id)
+
+    def _doubted(self, changed: set[str]) -> set[Listener]:
+        """Looks through all listeners only after a change of access or an expiry."""
+        if changed or self._first_expiry <= now():
+            moment = now()
+            expiries = {each: _expiry(each) for each in self._listeners}
+            self._first_expiry = min((at for at in expiries.values() if at > moment), default=NEVER)
+            self._unchecked |= {
+                each
+                for each, at in expiries.items()
+                if at <= moment or each.caller.organisation_id in changed
+            }
+        return set(self._unchecked)
+
+
+def _expiry(listener: Listener) -> datetime:
+    return listener.caller.valid_until or NEVER

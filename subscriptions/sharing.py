@@ -47,16 +47,16 @@ class _StandIn(Caller):
 
 
 @dataclass(slots=True)
-class _Run(Generic[T]):
+class Run(Generic[T]):
     done: bool = False
-    callbacks: list[Callable[[], None]] = field(default_factory=list)
+    callbacks: list[Callable[[], object]] = field(default_factory=list)
     task: asyncio.Task[None] | None = None
     value: T | None = None
     failure: Rejection | None = None
     personal: bool = False
     not_for: frozenset[str] = frozenset()
 
-    def when_done(self, callback: Callable[[], None]) -> None:
+    def when_done(self, callback: Callable[[], object]) -> None:
         if self.done:
             callback()
         else:
@@ -74,9 +74,9 @@ class Sharing:
     def __init__(self, store: Store, settle: Callable[[], Awaitable[None]]) -> None:
         self._store = store
         self._settle = settle
-        self._runs: dict[Hashable, _Run[Any]] = {}
+        self._runs: dict[Hashable, Run[Any]] = {}
 
-    def begin(self, key: Hashable, caller: Caller, work: Work[T]) -> _Run[T]:
+    def begin(self, key: Hashable, caller: Caller, work: Work[T]) -> Run[T]:
         """The stand-in's run for this caller's rights."""
         common = key, rights_of(caller)
         return self._runs.get(common) or self._start(common, _stand_in(caller), work)
@@ -93,14 +93,14 @@ class Sharing:
             raise run.failure.with_traceback(None)
         return run.value
 
-    def _start(self, key: Hashable, caller: Caller, work: Work[T]) -> _Run[T]:
-        run: _Run[T] = _Run()
+    def _start(self, key: Hashable, caller: Caller, work: Work[T]) -> Run[T]:
+        run: Run[T] = Run()
         self._runs[key] = run
         # A task of its own, since the subscriber who came first may leave.
         run.task = asyncio.create_task(self._perform(key, run, caller, work))
         return run
 
-    async def _perform(self, key: Hashable, run: _Run[T], caller: Caller, work: Work[T]) -> None:
+    async def _perform(self, key: Hashable, run: Run[T], caller: Caller, work: Work[T]) -> None:
         context = Context(self._store, caller)
         try:
             run.value = await work(context)

@@ -81,7 +81,7 @@ def test_a_subscriber_whose_queue_overflows_catches_up_from_the_log(api, live, m
 
 
 def test_an_inbox_holds_a_bounded_number_of_events():
-    held = inbox.Inbox(0, lambda event, then: then())
+    held = inbox.Inbox(0)
     held.missed_after = None
     for sequence in range(5, 1000):
         held.put(Event(sequence=sequence))

@@ -17,6 +17,7 @@ from rules.permissions import Role
 from services.access.keys import create_program_key
 from services.work.wakeups import Wakeups
 from web.app import create_app
+from web.graphql.wire import WEBSOCKETS
 
 
 @dataclass
@@ -51,7 +52,9 @@ def serving(api):
     wakeups, started = Wakeups(), Future()
     api.store.wake = wakeups.notify
     app, key = create_app(api.store, wakeups), new_key(api)
-    server = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=1))
+    server = uvicorn.Server(
+        uvicorn.Config(app, **WEBSOCKETS, log_config=None, timeout_graceful_shutdown=1)
+    )
     listening = socket.create_server(("127.0.0.1", 0))
     listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 

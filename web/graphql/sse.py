@@ -11,8 +11,8 @@ from starlette.types import Receive, Scope, Send
 from rules.permissions import Caller
 from schema.errors import shown
 from services.work.tasks import in_background
-from subscriptions.delivery import Frame
 from subscriptions.relay import SHUTTING_DOWN, Listener
+from subscriptions.topics import Frame
 from web.graphql.operations import Operation, to_json
 from web.graphql.streams import frames
 

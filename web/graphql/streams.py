@@ -9,15 +9,21 @@ from starlette.datastructures import State
 
 from rules.errors import forbidden
 from schema.context import Context
-from subscriptions.delivery import Frame, Subscriber
+from subscriptions.delivery import Subscriber
 from subscriptions.feeds import Feed
 from subscriptions.relay import Listener, Relay
 from subscriptions.sharing import rights_of
+from subscriptions.topics import Frame, Offer
 from web.graphql.operations import Operation
 
 
 async def frames(
-    state: State, listener: Listener, operation: Operation, start: int, resume: str | None = None
+    state: State,
+    listener: Listener,
+    operation: Operation,
+    start: int,
+    resume: str | None = None,
+    offer: Offer = lambda _: False,
 ) -> AsyncGenerator[Frame]:
     """A feed begins after `resume`, or else after its own cursor, or else after `start`."""
     relay: Relay = state.relay
@@ -37,7 +43,7 @@ async def frames(
                 yield Frame(await operation.answer(Context(relay.store, caller), item))
             else:
                 return
-        subscriber = Subscriber(relay, listener, feed, operation.shape, operation.answer)
+        subscriber = Subscriber(relay, listener, feed, operation.shape, operation.answer, offer)
         async with aclosing(subscriber.frames(start)) as followed:
             async for frame in followed:
                 yield frame

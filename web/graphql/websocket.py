@@ -10,10 +10,12 @@ from rules.errors import Refusal
 from rules.permissions import Caller
 from schema.errors import Rejection, shown
 from subscriptions.relay import SHUTTING_DOWN, Listener
+from subscriptions.topics import Frame
 from web.auth import authenticate
 from web.graphql.operations import prepare, to_json
 from web.graphql.parameters import Parameters, from_json, read_json
 from web.graphql.streams import frames
+from web.graphql.wire import SEND_NOW
 
 PROTOCOL = "graphql-transport-ws"
 INIT_SECONDS = 10
@@ -169,11 +171,15 @@ class _Connection:
         start = self.state.relay.position
         operation = await prepare(parameters)
         head = f'{{"id":{to_json(name)},"type":"next","payload":'
-        async with aclosing(frames(self.state, self.listener, operation, start)) as stream:
+        send_now = self.socket.scope["extensions"][SEND_NOW]["text"]
+
+        def offer(frame: Frame) -> bool:
+            return bool(send_now(f"{head}{frame.payload}}}"))
+
+        stream = frames(self.state, self.listener, operation, start, offer=offer)
+        async with aclosing(stream):
             async for frame in stream:
-                await self.socket.send(
-                    {"type": "websocket.send", "text": head + frame.payload + "}"}
-                )
+                await self.socket.send_text(f"{head}{frame.payload}}}")
 
     def _closed(self) -> bool:
         return WebSocketState.DISCONNECTED in (
