@@ -69,3 +69,24 @@ def test_a_slow_writers_write_off_gives_way_to_the_real_cost(api):
         return meanwhile, await api.store.read(api.caller, caps.spent_on, [budget])
 
     assert asyncio.run(outlive_the_lease()) == ({budget: 100}, {budget: 7})
+
+
+@settings(max_examples=10, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(limit=st.integers(0, 6000), lanes=st.lists(CALLS, min_size=8, max_size=16))
+def test_calls_that_take_the_place_of_ended_ones_keep_the_cap(api, limit, lanes):
+    budget = new_id("evr")
+    account = caps.Account(api.caller.organisation_id, None, Purpose.EVALS, budget, budget)
+    with api.store.writing(api.caller) as tx:
+        caps.set_limit(tx, budget, limit)
+
+    async def in_turn(meter, calls):
+        return sum([await make_call(meter, *call) for call in calls * 3])
+
+    async def together():
+        async with Meter(api.store, account, lambda tx, results: None, None) as meter:
+            return sum(await asyncio.gather(*(in_turn(meter, calls) for calls in lanes)))
+
+    charged = asyncio.run(together())
+    with api.store.reading(api.caller) as tx:
+        assert ledger.cost_of(tx, [budget]) == {budget: charged}
+    assert charged <= limit
