@@ -9,10 +9,14 @@ from typing import Annotated
 import typer
 
 from cli import commands
+from cli.help import Sectioned
 from models.discovery import modules_of
 
 app = typer.Typer(
+    cls=Sectioned,
     help="Improve LLM agents from evidence, and prove each change on held-out questions.",
+    epilog="Begin with `redraft demo`, or `redraft init` for an agent of your own. "
+    "`redraft help COMMAND` explains a command.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,

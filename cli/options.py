@@ -8,7 +8,8 @@ Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Confirm the estimate without asking.")]
 AgentName = Annotated[str, typer.Argument(metavar="AGENT", help="The agent's name.")]
 DatasetOption = Annotated[
-    str | None, typer.Option("--dataset", metavar="NAME", help="Needed if the agent has several.")
+    str | None,
+    typer.Option("--dataset", metavar="NAME", help="The dataset, if the agent has several."),
 ]
 Budget = Annotated[
     str | None, typer.Option("--budget", metavar="USD", help="The most to spend.  [default: 5]")

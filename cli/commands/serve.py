@@ -11,11 +11,15 @@ app = typer.Typer()
 
 @app.command()
 def serve(
-    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8000,
+    host: Annotated[
+        str, typer.Option("--host", metavar="ADDRESS", help="The address to listen on.")
+    ] = "127.0.0.1",
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, metavar="N", help="The port. 0 takes a free one.")
+    ] = 8000,
     as_json: Json = False,
 ) -> None:
-    """Serve the API. With the embedded database, also do its background work."""
+    """Serve the console and the API. With the embedded database, also do its background work."""
     from cli import serving
 
     serving.serve(host, port, as_json=as_json)

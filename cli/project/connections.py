@@ -6,8 +6,9 @@ from typing import TypeVar
 
 from pydantic import SecretStr
 
-from cli.project.entries import checked, mapping_at, names_in
+from cli.project.entries import checked, mapping_at, names_in, near_miss
 from cli.project.keys import key_variables
+from llm.providers import PROVIDERS
 from rules.connections import EndpointEntry, McpServerEntry
 from rules.files.yaml_document import Document
 from rules.project import ModelEntry
@@ -43,6 +44,8 @@ def _connection(
             f"only that variable's name, as in '{env}: MY_{word.upper()}'.",
         )
     entry = checked(kind, data, document, path)
+    if isinstance(entry, ModelEntry):
+        _check_provider(entry.provider, document, name)
     named = [data[env]] if env in data else []
     variables = key_variables(entry) if isinstance(entry, ModelEntry) else named
     for variable in variables:
@@ -51,6 +54,17 @@ def _connection(
     if not variables:
         return entry
     notes.append(
-        f"{variables[0]} is not set, so the {noun} '{name}' has a {word} only if one is stored."
+        f"{variables[0]} is not set. Unless the {noun} '{name}' has a stored {word}, "
+        "set it and apply again."
     )
     return entry.model_copy(update={env: variables[0]})
+
+
+def _check_provider(provider: str, document: Document, name: str) -> None:
+    if provider not in PROVIDERS:
+        others = (
+            f"; the providers are {', '.join(sorted(PROVIDERS))}. "
+            "For any other OpenAI-compatible server, use openai with a base_url."
+        )
+        problem = f"unknown provider '{provider}'{near_miss(provider, PROVIDERS) or others}"
+        raise document.refusal(("models", name, "provider"), problem)

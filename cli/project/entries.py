@@ -23,6 +23,15 @@ _WORDING = {
     "union_tag_not_found": "needs a 'type'",
 }
 
+_OUR_WORDS = {
+    **dict.fromkeys(("prompt", "system", "system_prompt"), "instructions"),
+    **dict.fromkeys(("prompt_file", "system_prompt_file"), "instructions_file"),
+    **dict.fromkeys(("questions", "tests"), "cases"),
+    "conversations": "runs",
+    "api_base": "base_url",
+}
+"""For the keys that other tools use."""
+
 
 class _Named(Value):
     name: Name
@@ -68,19 +77,27 @@ def checked(
     except ValidationError as error:
         problems = []
         for problem in error.errors()[:20]:
-            wording = _wording(problem)
-            if problem["type"] == "extra_forbidden":
-                key, nested = str(problem["loc"][-1]), len(problem["loc"]) > 1
-                known = _nested_keys(model) - {key} if nested else [*model.model_fields, *also]
-                wording = unknown_key(key, known, list_all=not nested)
+            unknown = problem["type"] == "extra_forbidden"
+            wording = _advice(model, problem["loc"], also) if unknown else _wording(problem)
             place = document.place([*path, *_without_tags(problem["loc"], data)])
             problems.append(f"{place}: {wording}")
         raise invalid("\n".join(problems), *map(str, path)) from None
 
 
+def _advice(model: type[Value], location: KeyPath, also: Collection[str]) -> str:
+    """What to write in place of a key that the model does not have."""
+    key = str(location[-1])
+    if len(location) > 1:
+        return unknown_key(key, _nested_keys(model) - {key}, list_all=False)
+    for name, field in model.model_fields.items():
+        if key in getattr(field.annotation, "model_fields", ()):
+            return f"this key belongs under '{name}'"
+    return unknown_key(key, [*model.model_fields, *also])
+
+
 def unknown_key(key: str, known: Collection[str], list_all: bool = True) -> str:
     others = f"; the keys here are {', '.join(known)}" if list_all else ""
-    return "unknown key" + (near_miss(key, known) or others)
+    return "unknown key" + (near_miss(_OUR_WORDS.get(key, key), known) or others)
 
 
 def near_miss(word: str, known: Iterable[str]) -> str:

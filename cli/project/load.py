@@ -1,12 +1,12 @@
 """Loads a project file, with the files and environment variables that it names."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TypeVar
 
 from cli.project.connections import connections
 from cli.project.disk import read_file, read_text
-from cli.project.entries import checked, mapping_at, names_in, near_miss, take, unknown_key
+from cli.project.entries import checked, mapping_at, names_in, take, unknown_key
 from cli.project.files import from_file, read_lines, with_text
 from cli.project.material import body_entry, knowledge_entry
 from rules.connections import EndpointEntry, McpServerEntry
@@ -28,8 +28,11 @@ _AGENT_KEYS = ("instructions_file", "runs", *_BUDGETS, *_RELEASES)
 
 
 def load_project(path: Path, environ: Mapping[str, str]) -> Project:
+    return project_in(open_document(path), environ)
+
+
+def project_in(document: Document, environ: Mapping[str, str]) -> Project:
     """Paths in the file are relative to its folder. A refusal names file, line and key."""
-    document = open_document(path)
     notes: list[str] = []
 
     def each(section: str, read: Callable[[str], T]) -> dict[str, T]:
@@ -44,13 +47,11 @@ def load_project(path: Path, environ: Mapping[str, str]) -> Project:
         context_files=each("context_files", lambda n: body_entry(document, "context_files", n)),
         agents=each("agents", lambda name: _agent(document, name, notes)),
         datasets=each("datasets", lambda name: _dataset(document, name, notes)),
-        notes=(*notes, *_likely_typos(document)),
+        notes=tuple(notes),
     )
 
 
 def open_document(path: Path) -> Document:
-    if not path.exists():
-        raise invalid(f"{path} does not exist. 'redraft init' writes a project to start from.")
     document = parse_document(read_text(path), str(path))
     if not mapping_at(document):
         raise invalid(f"{path} has no models, agents or datasets.")
@@ -99,23 +100,3 @@ def _records(
     if loaded.ratings:
         notes.append("Scores without their traces are read only by `redraft runs import`.")
     return tuple(loaded.records)
-
-
-def _likely_typos(document: Document) -> Iterator[str]:
-    """A name that the file lacks may exist in Redraft already, so it is no error here."""
-    references = [
-        ("agents", "model", "models"),
-        ("agents", "endpoint", "endpoints"),
-        ("knowledge", "embedding_model", "models"),
-        ("datasets", "agent", "agents"),
-        ("datasets", "knowledge", "knowledge"),
-        ("datasets", "case_writer_model", "models"),
-        ("datasets", "judge_model", "models"),
-        ("datasets", "improver_model", "models"),
-    ]
-    for section, key, target in references:
-        known = names_in(document, target)
-        for name in names_in(document, section):
-            used = mapping_at(document, section, name).get(key)
-            if used and used not in known and (hint := near_miss(used, known)):
-                yield f"{document.place([section, name, key])}: '{used}' is not in this file{hint}"

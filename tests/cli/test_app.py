@@ -54,3 +54,20 @@ def test_suggestions_can_be_checked_on_a_suite(redraft, api, model_server):
 
     assert "BETTER" in checked.stdout
     assert "gate would pass" in checked.stderr
+
+
+def test_help_begins_with_the_first_steps_and_cuts_no_summary(redraft):
+    listed = redraft("help").stdout
+
+    assert listed.index("\n  init ") < listed.index("\n  improve ") < listed.index("\n  backup ")
+    assert not re.search(r"\w\.\.\.\n", listed)
+    assert "--text" in redraft("help", "suggestion", "edit").stdout
+
+
+def test_agents_and_datasets_are_listed(redraft, api, model_server):
+    agent = shop.open_shop(api, model_server).agent
+    shop.propose(api, agent)
+
+    assert redraft("agent", "list").stdout == f"{agent}  shop  v1, 1 suggestion waiting\n"
+    (listed,) = redraft.json("dataset", "list")["datasets"]
+    assert (listed["tests"], listed["cases"], listed["held_out"]) == ("shop", 11, 8)

@@ -6,14 +6,16 @@
 
 models:
   main:
-    provider: openai
+    provider: openai    # or anthropic, google, openrouter, local and many others
     model: gpt-5-mini
-    # The key is read from OPENAI_API_KEY and stored encrypted. To use another variable:
+    # `redraft apply` reads the key from the provider's usual variable, here OPENAI_API_KEY,
+    # and stores it encrypted. To use another variable, or a key with base_url:
     # api_key_env: MY_KEY
     # For an OpenAI-compatible server such as Ollama, with prices in USD per million tokens:
     # base_url: http://127.0.0.1:11434/v1
     # input_price: 0
     # output_price: 0
+    # context_tokens: 32000
 
 agents:
   support:

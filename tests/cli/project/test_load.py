@@ -88,13 +88,6 @@ def test_a_key_in_the_file_is_refused_and_not_repeated(load, key):
     assert "sk-made-up" not in caught.value.message
 
 
-def test_a_likely_typo_in_a_reference_is_a_note(load):
-    notes = load(MODEL + AGENT.replace("main", "mian"), OPENAI_API_KEY="k").notes
-    assert (
-        "line 7, agents.support.model: 'mian' is not in this file; did you mean 'main'?" in notes[0]
-    )
-
-
 BOMB = "x-0: &a0 [a, a]\n" + "".join(f"x-{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))
 
 
@@ -117,6 +110,13 @@ BOMB = "x-0: &a0 [a, a]\n" + "".join(f"x-{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" fo
             "line 5, agents.support.model_settings.temprature: unknown key; "
             "did you mean 'temperature'?",
         ),
+        (AGENT + "    temperature: 0", "temperature: this key belongs under 'model_settings'"),
+        (AGENT + "    system_prompt: Be kind.", "did you mean 'instructions'?"),
+        (
+            MODEL.replace("openai", "antropic"),
+            "line 3, models.main.provider: unknown provider 'antropic'; did you mean 'anthropic'?",
+        ),
+        (MODEL.replace("openai", "lmstudio"), "use openai with a base_url"),
         (AGENT + "    model: other", "line 4: 'model' is already set in line 3"),
         (AGENT + "    monthly_budget_usd: -1", "line 4, agents.support.monthly_budget_usd: "),
         (AGENT + "    instructions: {{name}}", "line 4: a key must be text"),
