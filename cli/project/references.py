@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from cli.project.entries import near_miss
-from models.access import Resource
 from models.agents import Agent
+from models.columns import Resource
 from models.connections import Endpoint, McpServer, Remote
 from models.knowledge import ContextFile, KnowledgeBase, Skill
 from rules.files.yaml_document import Document, KeyPath
