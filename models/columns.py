@@ -146,3 +146,5 @@ class Resource(Record):
     name: str = text()
     owner_id: str = reference("member")
     visibility: Visibility = choice(Visibility, default=Visibility.ORGANISATION)
+    deleted_at: datetime | None = None
+    """Set on a row that has to stay for others to refer to. Nobody can see it any more."""

@@ -24,7 +24,7 @@ from schema.files import FileInput
 from schema.payloads import mutation
 from schema.views import given, resolved
 from services.access.policy import named
-from services.datasets import catalogue, files
+from services.datasets import catalogue, deleting, files
 
 
 @strawberry.type
@@ -67,6 +67,14 @@ class Mutations:
     ) -> DatasetPayload:
         dataset = await info.context.write(catalogue.update_settings, id, given(settings))
         return DatasetPayload(dataset=Dataset.of(dataset))
+
+    @mutation(
+        "Delete a dataset with its cases, eval runs and reports. A `CONFLICT` while a suite or "
+        "unfinished work uses it."
+    )
+    async def dataset_delete(self, info: Info, id: ID) -> DatasetPayload:
+        await info.context.write(deleting.delete_dataset, id)
+        return DatasetPayload()
 
     @mutation("Add a file's cases and update those with a known id, all or none.")
     async def dataset_import(self, info: Info, id: ID, file: FileInput) -> DatasetPayload:

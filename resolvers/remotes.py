@@ -68,6 +68,16 @@ class Mutations:
         (saved,) = await info.context.read(connections.remotes_named, rows.Endpoint, [name])
         return EndpointPayload(endpoint=Endpoint.of(saved))
 
+    @mutation("Delete an MCP server with its key. A `CONFLICT` while an agent uses it.")
+    async def mcp_server_delete(self, info: Info, name: str) -> McpServerPayload:
+        await info.context.write(connections.delete_remote, rows.McpServer, name)
+        return McpServerPayload()
+
+    @mutation("Delete an endpoint with its secret. A `CONFLICT` while an agent uses it.")
+    async def endpoint_delete(self, info: Info, name: str) -> EndpointPayload:
+        await info.context.write(connections.delete_remote, rows.Endpoint, name)
+        return EndpointPayload()
+
 
 async def _server_named(info: Info, name: str) -> McpServerPayload:
     (server,) = await info.context.read(connections.remotes_named, rows.McpServer, [name])

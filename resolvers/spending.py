@@ -52,6 +52,11 @@ class Mutations:
         saved = await info.context.read(profiles.profile_named, name)
         return ModelProfilePayload(model_profile=ModelProfile.of(saved))
 
+    @mutation("Delete a model profile with its key. A `CONFLICT` while anything uses it.")
+    async def model_profile_delete(self, info: Info, name: str) -> ModelProfilePayload:
+        await info.context.write(profiles.delete_profile, name)
+        return ModelProfilePayload()
+
     @mutation("Set the monthly cap of an agent, or else of the organisation. Null removes it.")
     async def budget_set(
         self, info: Info, usd: Decimal | None = strawberry.UNSET, agent: ID | None = None

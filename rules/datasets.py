@@ -21,3 +21,7 @@ class DatasetSettings(Value):
     held_out_share: float = Field(default=0.5, gt=0, lt=1)
     keep_working_share: float | None = Field(default=None, gt=0, lt=1)
     """The share of production that is fine. None means as the agent's recent runs show it."""
+
+    @property
+    def models(self) -> list[str]:
+        return list(filter(None, (self.judge_model, self.improver_model, self.case_writer_model)))

@@ -47,6 +47,8 @@ class SideSummary(Value):
     failed: int = 0
     undecided: int = 0
     cost: int = 0
+    answer_cost: int | None = None
+    """The mean over its first answers, without grading."""
     median_latency_ms: int | None = None
     by_criterion: dict[str, tuple[int, int]] = Field(default_factory=dict)
     """Passed and failed, for each check and criterion."""

@@ -4,7 +4,9 @@ from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
 import strawberry
+from strawberry.types.base import StrawberryOptional
 
+from rules.errors import ErrorCode, Refusal
 from schema.context import Info
 from schema.views import field, resolved
 from services.work.paging import Listing
@@ -31,7 +33,7 @@ class Connection(Generic[T]):
     nodes: list[T] = field("The items.")
     page_info: PageInfo = field("Where this page ends.")
     cursors: strawberry.Private[list[str]]
-    listing: strawberry.Private[Listing[Any]]
+    listing: strawberry.Private[Listing[Any] | None]
 
     @resolved("The items with their cursors.")
     def edges(self) -> list[Edge[T]]:
@@ -39,7 +41,7 @@ class Connection(Generic[T]):
 
     @resolved("The number of items on all pages.")
     async def total_count(self, info: Info) -> int:
-        return await info.context.read(self.listing.count)
+        return await info.context.read(self.listing.count) if self.listing else 0
 
 
 async def connect(
@@ -49,6 +51,8 @@ async def connect(
     first: int | None,
     after: str | None,
 ) -> Connection[T]:
+    """A forbidden list that cannot be null is empty, or its refusal would null its whole parent."""
+
     def read(tx: Tx) -> Connection[T]:
         listing = use_case(tx)
         page = listing.page(tx, first, after)
@@ -58,4 +62,11 @@ async def connect(
         nodes = [view(row) for row in page.items]
         return Connection(nodes=nodes, page_info=end, cursors=page.cursors, listing=listing)
 
-    return await info.context.read(read)
+    try:
+        return await info.context.read(read)
+    except Refusal as refusal:
+        nulls_parent = info.path.prev and not isinstance(info.return_type, StrawberryOptional)
+        if refusal.code is not ErrorCode.FORBIDDEN or not nulls_parent:
+            raise
+    end = PageInfo(has_next_page=False, end_cursor=None)
+    return Connection(nodes=[], page_info=end, cursors=[], listing=None)

@@ -22,7 +22,7 @@ from schema.context import Info
 from schema.datasets import Dataset
 from schema.payloads import Payload, result
 from schema.results import CaseResult, fill
-from schema.spending import Estimate
+from schema.spending import Estimate, usd_or_none
 from schema.views import Node, View, enum, extends, field, find_node, node_type, resolved
 from services.datasets.browsing import CaseFilter
 from services.evals import lifecycle, planning, queries, regrading
@@ -84,6 +84,10 @@ class EvalSide(View[rows.Side]):
     @resolved("What its answers and their grading cost.")
     def cost_usd(self) -> Decimal | None:
         return to_usd(self.row.summary.cost) if self.row.summary else None
+
+    @resolved("The mean cost of its first answers, without grading. A reused one counts in full.")
+    def cost_per_answer_usd(self) -> Decimal | None:
+        return usd_or_none(self.row.summary.answer_cost) if self.row.summary else None
 
     @resolved("The median time of an answer.")
     def median_latency_ms(self) -> int | None:
@@ -213,35 +217,20 @@ class EvalRunPayload(Payload):
     eval_run: EvalRun | None = result("The eval run.")
 
 
-@extends(Agent)
-class AgentEvalRuns(View[AgentRow]):
+@extends(Agent, Dataset)
+class Evaluated(View[AgentRow | DatasetRow]):
     @resolved("Its eval runs, newest first.")
     async def eval_runs(
         self, info: Info, first: int | None = None, after: str | None = None
     ) -> Connection[EvalRun]:
+        ids = (self.row.id, None) if isinstance(self.row, AgentRow) else (None, self.row.id)
         return await connect(
-            info,
-            EvalRun.of,
-            lambda tx: queries.list_eval_runs(tx, agent_id=self.row.id),
-            first,
-            after,
+            info, EvalRun.of, lambda tx: queries.list_eval_runs(tx, *ids), first, after
         )
 
 
 @extends(Dataset)
-class DatasetEvalRuns(View[DatasetRow]):
-    @resolved("Its eval runs, newest first.")
-    async def eval_runs(
-        self, info: Info, first: int | None = None, after: str | None = None
-    ) -> Connection[EvalRun]:
-        return await connect(
-            info,
-            EvalRun.of,
-            lambda tx: queries.list_eval_runs(tx, dataset_id=self.row.id),
-            first,
-            after,
-        )
-
+class DatasetEvalEstimate(View[DatasetRow]):
     @resolved("The estimate for `evalRunStart` with the same arguments.")
     async def eval_estimate(
         self,

@@ -138,6 +138,23 @@ def remove_cases(name: DatasetName, keys: Keys, as_json: Json = False) -> None:
     decide(forms.remove_cases, "removed", name, keys, as_json)
 
 
+@datasets.command("delete")
+def delete_dataset(name: DatasetName, yes: Yes = False, as_json: Json = False) -> None:
+    """Delete a dataset with its cases, eval runs and reports. It is final."""
+    from cli import session
+    from cli.output import confirm, finish, out
+    from models.datasets import Dataset
+    from services.access.policy import named
+    from services.datasets import deleting
+
+    with session.reading() as tx:
+        dataset_id = named(tx, Dataset, name).id
+    confirm(f"Delete '{name}' with its cases, eval runs and reports?", yes)
+    with session.writing() as tx:
+        deleting.delete_dataset(tx, dataset_id)
+    finish(as_json, {"dataset": name}, lambda: out.say(f"Deleted {name}."))
+
+
 @runs.command("import")
 def import_runs(name: AgentName, file: File, as_json: Json = False) -> None:
     """Record a file's runs and ratings. Those already there are skipped."""

@@ -38,6 +38,12 @@ def audit(tx: Tx, action: str, subject_id: str, detail: str = "") -> None:
     )
 
 
+def record_change(tx: Tx, action: str, subject_id: str, detail: str = "") -> None:
+    """Audit a change to something of the whole organisation, and tell its subscribers."""
+    audit(tx, action, subject_id, detail)
+    tx.emit(tx.organisation_id, action, subject_id)
+
+
 def list_audit(tx: Tx, only: AuditFilter) -> Listing[AuditEntry]:
     require_permission(tx, Permission.AUDIT_VIEW)
     query = select(AuditEntry).where(AuditEntry.organisation_id == tx.organisation_id)

@@ -9,7 +9,7 @@ from models.columns import now
 from rules.accounts import Addressed, Newcomer
 from rules.errors import not_found
 from rules.permissions import Role
-from services.access.audit import audit
+from services.access.audit import record_change
 from services.access.callers import hash_secret, new_secret
 from services.access.links import dead_link, link_to
 from services.access.members import describe_role, require_manager, require_no_member_at
@@ -40,7 +40,7 @@ def invite(tx: Tx, email: str, role: Role, knowledge_admin: bool) -> tuple[Invit
         expires_at=now() + LIFETIME,
     )
     detail = f"{email} as {describe_role(role, knowledge_admin)}"
-    audit(tx, "invitation.created", tx.add(invitation).id, detail)
+    record_change(tx, "invitation.created", tx.add(invitation).id, detail)
     return invitation, link_to(tx.store.settings.public_url or "", "invite", token)
 
 
@@ -56,7 +56,7 @@ def revoke_invitation(tx: Tx, invitation_id: str) -> None:
     if invitation is None:
         raise not_found("The invitation")
     tx.db.delete(invitation)
-    audit(tx, "invitation.revoked", invitation.id, invitation.email)
+    record_change(tx, "invitation.revoked", invitation.id, invitation.email)
 
 
 def open_invitation(tx: Tx, token: str) -> tuple[Invitation, Organisation]:
@@ -84,7 +84,7 @@ async def accept_invitation(store: Store, token: str, given: Newcomer, client: s
         require_no_member_at(tx, person.email)
         admit(tx, person, member.id)
         signed_in = start_sign_in(tx, tx.add(member))
-        audit(tx, "invitation.accepted", invitation.id, member.role)
+        record_change(tx, "invitation.accepted", invitation.id, member.role)
         tx.emit(tx.organisation_id, "member.joined", member.id)
         return signed_in
 

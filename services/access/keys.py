@@ -12,7 +12,7 @@ from models.columns import now
 from rules.accounts import Labelled
 from rules.errors import forbidden, invalid, not_found
 from rules.permissions import Permission, Role
-from services.access.audit import audit
+from services.access.audit import record_change
 from services.access.callers import access_changed, hash_secret, new_secret
 from services.access.members import manages_members, present_member, require_manager
 from services.access.policy import require_unnarrowed
@@ -48,7 +48,8 @@ def create_program_key(
     require_manager(tx, role)
     name = Labelled.parse({"name": name}).name
     program = Member(organisation_id=tx.organisation_id, name=name, role=role, is_program=True)
-    return _issue(tx, tx.add(program), name, limits)
+    tx.emit(tx.organisation_id, "member.joined", tx.add(program).id)
+    return _issue(tx, program, name, limits)
 
 
 def create_key(
@@ -85,7 +86,7 @@ def revoke_key(tx: Tx, key_id: str) -> ApiKey:
         require_manager(tx, tx.db.get_one(Member, key.member_id).role)
     if key.revoked_at is None:
         key.revoked_at = now()
-        audit(tx, "key.revoked", key.id, key.name)
+        record_change(tx, "key.revoked", key.id, key.name)
         access_changed(tx)
     return key
 
@@ -110,7 +111,7 @@ def _issue(tx: Tx, member: Member, name: str, limits: Limits) -> tuple[ApiKey, s
         expires_at=_expiry(tx, limits.expires_at),
     )
     narrowing = [*(key.only_permissions or ()), *filter(None, [key.only_resource])]
-    audit(tx, "key.created", tx.add(key).id, ", ".join([name, member.role, *narrowing]))
+    record_change(tx, "key.created", tx.add(key).id, ", ".join([name, member.role, *narrowing]))
     return key, secret
 
 

@@ -6,7 +6,7 @@ from models.access import Member, Organisation
 from rules.accounts import Labelled
 from rules.errors import forbidden
 from rules.permissions import Role
-from services.access.audit import audit
+from services.access.audit import audit, record_change
 from services.access.callers import found_organisation
 from services.access.members import require_manager
 from services.access.sign_ins import signed_in_person
@@ -42,5 +42,5 @@ def rename_organisation(tx: Tx, name: str) -> Organisation:
     require_manager(tx)
     organisation = own_organisation(tx)
     organisation.name = Labelled.parse({"name": name}).name
-    audit(tx, "organisation.renamed", organisation.id, organisation.name)
+    record_change(tx, "organisation.renamed", organisation.id, organisation.name)
     return organisation

@@ -1,7 +1,7 @@
 """The one place where permissions turn into conditions on rows."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import TypeVar
 
 from sqlalchemy import ColumnElement, and_, false, or_, true
@@ -10,7 +10,7 @@ from sqlmodel.sql.expression import SelectOfScalar
 
 from models.access import Grant
 from models.columns import Resource
-from rules.errors import forbidden, not_found
+from rules.errors import Refusal, forbidden, not_found
 from rules.permissions import GRANTS, Caller, Permission, Reach, Visibility
 from services.work.transaction import Tx
 
@@ -19,7 +19,10 @@ R = TypeVar("R", bound=Resource)
 
 def allows(caller: Caller, table: type[Resource], *needed: Permission) -> ColumnElement[bool]:
     """The rows of `table` on which the caller holds every one of these permissions."""
-    conditions = [col(table.organisation_id) == caller.organisation_id]
+    conditions = [
+        col(table.organisation_id) == caller.organisation_id,
+        col(table.deleted_at).is_(None),
+    ]
     if caller.only_resource is not None:
         conditions.append(col(table.id) == caller.only_resource)
     return and_(*conditions, *(_covers(caller, table, permission) for permission in needed))
@@ -44,7 +47,7 @@ def require(tx: Tx, table: type[R], resource_id: str, *needed: Permission) -> R:
     wanted = table.id == resource_id
     if found := tx.db.exec(permitted(tx, table, *needed).where(wanted)).first():
         return found
-    noun = _noun(table)
+    noun = noun_of(table)
     if not may(tx, table, resource_id, Permission.VIEW):
         raise not_found(f"The {noun}")
     lacking = [each for each in needed if not may(tx, table, resource_id, each)]
@@ -74,10 +77,19 @@ def find_named(tx: Tx, table: type[R], name: str) -> R | None:
 def named(tx: Tx, table: type[R], name: str) -> R:
     if found := find_named(tx, table, name):
         return found
-    raise not_found(f"The {_noun(table)} '{name}'")
+    refusal = not_found(f"The {noun_of(table)} '{name}'")
+    seen = tx.db.exec(select(table.name).where(allows(tx.caller, table, Permission.VIEW)))
+    raise Refusal(refusal.code, refusal.message + did_you_mean(name, seen))
 
 
-def _noun(table: type[Resource]) -> str:
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A sentence to add to a refusal, or nothing."""
+    from difflib import get_close_matches
+
+    return "".join(f" Did you mean '{near}'?" for near in get_close_matches(name[:200], known, 1))
+
+
+def noun_of(table: type[Resource]) -> str:
     return re.sub(r"\B(?=[A-Z])", " ", table.__name__).lower()
 
 

@@ -3,13 +3,16 @@
 from functools import cache
 from typing import Any, TypeVar
 
-from sqlmodel import select
+from sqlmodel import col, delete, select
 
 import models.tables  # noqa: F401 (so that every kind of resource is defined)
+from models.access import Grant
 from models.columns import Resource
 from rules.errors import conflict, not_found
 from rules.permissions import Permission
 from rules.values import Name, Value
+from services.access.audit import audit
+from services.access.callers import access_changed
 from services.access.policy import require, require_permission
 from services.work.transaction import Tx
 
@@ -31,6 +34,14 @@ def create_resource(tx: Tx, table: type[R], name: str, **fields: Any) -> R:
     resource = tx.add(table(name=name, **fields))
     tx.emit(resource.id, "created")
     return resource
+
+
+def record_deletion(tx: Tx, resource: Resource) -> None:
+    """Nobody can see its own events any more, so subscribers hear of a change of access."""
+    tx.db.exec(delete(Grant).where(col(Grant.resource_id) == resource.id))
+    audit(tx, f"{resource.__tablename__}.deleted", resource.id, resource.name)
+    tx.emit(resource.id, "deleted")
+    access_changed(tx)
 
 
 @cache

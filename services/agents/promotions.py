@@ -10,6 +10,7 @@ from rules.errors import conflict, invalid, not_found
 from rules.permissions import Permission
 from services.access.acting import acting_for
 from services.access.policy import require, require_permission
+from services.agents.bindings import require_intact
 from services.agents.environments import (
     add_environment,
     environments_of,
@@ -100,6 +101,7 @@ def _move(
 ) -> Environment:
     if reason is not None:
         _require_override(tx, reason)
+    require_intact(tx, environment.agent_id, number)
     if environment.follows and number != _last_number(tx, environment):
         set_following(tx, environment.id, False)
     guards = guards_on(tx, environment, number)

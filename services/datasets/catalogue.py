@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlmodel import or_, select
+from sqlmodel import or_
 
 from models.agents import Agent
 from models.datasets import Dataset
@@ -16,7 +16,6 @@ from services.access.policy import find_named, named, permitted, require
 from services.access.resources import create_resource
 from services.agents.drafts import list_agents
 from services.datasets.editing import DatasetChanged
-from services.knowledge.changes import MaterialDeleting
 from services.spending.profiles import profile_named
 from services.work.paging import Listing
 from services.work.transaction import Tx
@@ -39,12 +38,6 @@ def create_search_dataset(
     dataset = create_resource(tx, Dataset, name, knowledge_base_id=base.id, settings=settings)
     tx.emit(base.id, "dataset.created", dataset.id)
     return dataset
-
-
-def keep_tested_base(tx: Tx, deleting: MaterialDeleting) -> None:
-    testing = select(Dataset.id).where(Dataset.knowledge_base_id == deleting.resource.id)
-    if tx.db.exec(testing).first():
-        raise conflict(f"A dataset tests '{deleting.resource.name}', so it cannot be deleted.")
 
 
 def find_or_create(tx: Tx, name: str, agent_name: str | None, base_name: str | None) -> Dataset:
@@ -121,6 +114,5 @@ def _only_dataset(tx: Tx, agent: Agent) -> Dataset:
 
 
 def _check_models(tx: Tx, settings: DatasetSettings) -> None:
-    models = (settings.judge_model, settings.improver_model, settings.case_writer_model)
-    for name in filter(None, models):
+    for name in settings.models:
         profile_named(tx, name)

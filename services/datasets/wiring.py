@@ -1,6 +1,7 @@
-"""The case writer's job, and the knowledge bases that datasets need."""
+"""The case writer's job, and the knowledge bases and models that datasets need."""
 
-from services.datasets import catalogue, notices, writing
+from services.access.usage import ConnectionDeleting
+from services.datasets import deleting, notices, writing
 from services.datasets.writing_job import write_cases
 from services.knowledge.changes import MaterialDeleting
 from services.work.areas import Wiring
@@ -8,7 +9,8 @@ from services.work.execution import JobKind
 
 WIRING = Wiring(
     hooks={
-        MaterialDeleting: [catalogue.keep_tested_base],
+        MaterialDeleting: [deleting.keep_tested_base],
+        ConnectionDeleting: [deleting.keep_helper_models],
         writing.WritingEnded: [notices.tell_requester],
     },
     jobs={writing.JOB: JobKind(write_cases, writing.halt)},

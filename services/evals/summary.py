@@ -72,6 +72,7 @@ class _Totals:
     grades: Counter[tuple[str, bool]] = field(default_factory=Counter)
     sums: Counter[str] = field(default_factory=Counter)
     latencies: list[int] = field(default_factory=list)
+    answer_costs: list[int] = field(default_factory=list)
     searches: list[dict[str, float | None]] = field(default_factory=list)
 
     def add(self, row: Any) -> None:
@@ -82,6 +83,7 @@ class _Totals:
         if row.latency_ms is not None:
             self.latencies.append(row.latency_ms)
         if row.number == 0:
+            self.answer_costs += [] if row.latency_ms is None else [row.cost]
             self.statuses[row.counted] += 1
             self.grades.update((score.name, score.passed) for score in row.scores)
             if values := retrieval_values(row.scores):
@@ -95,6 +97,7 @@ class _Totals:
             failed=failed,
             undecided=cases - passed - failed,
             median_latency_ms=statistics.median_low(self.latencies) if self.latencies else None,
+            answer_cost=round(statistics.fmean(self.answer_costs)) if self.answer_costs else None,
             by_criterion={n: (self.grades[n, True], self.grades[n, False]) for n, _ in self.grades},
             failed_must_pass=failed_must_pass,
             retrieval=retrieval_summary(self.searches),

@@ -10,9 +10,9 @@ from rules.permissions import Permission
 from rules.spec import Description
 from rules.values import Value, patched
 from services.access.policy import permitted, require
-from services.access.resources import create_resource
+from services.access.resources import create_resource, record_deletion
+from services.access.usage import ConnectionDeleting, refuse_while_used
 from services.knowledge import indexing
-from services.knowledge.bodies import drop_resource
 from services.knowledge.changes import MaterialDeleting
 from services.knowledge.documents import cut_again
 from services.knowledge.embedders import embedder_for
@@ -75,4 +75,11 @@ def delete_base(tx: Tx, base_id: str) -> None:
     tx.db.exec(delete(Chunk).where(col(Chunk.base_id) == base.id))
     tx.db.exec(delete(DocumentText).where(col(DocumentText.id).in_(documents)))
     tx.db.exec(delete(Document).where(col(Document.base_id) == base.id))
-    drop_resource(tx, base)
+    record_deletion(tx, base)
+    tx.db.delete(base)
+
+
+def keep_embedding_model(tx: Tx, deleting: ConnectionDeleting) -> None:
+    bases = select(KnowledgeBase).where(KnowledgeBase.organisation_id == tx.organisation_id)
+    using = [b for b in tx.db.exec(bases) if deleting.key == ("model", b.settings.embedding_model)]
+    refuse_while_used(tx, deleting.name, using, "Choose another embedding model first.")

@@ -5,7 +5,6 @@ from typing import TypeVar
 
 from sqlmodel import col, delete, select
 
-from models.access import Grant
 from models.columns import now
 from models.knowledge import Body, BodyVersion, KnowledgeBase
 from rules.diff import DiffLine, line_diff
@@ -14,7 +13,7 @@ from rules.permissions import Permission, Visibility
 from rules.spec import NamedText
 from services.access.audit import audit
 from services.access.policy import permitted, permitted_ids, require
-from services.access.resources import create_resource
+from services.access.resources import create_resource, record_deletion
 from services.knowledge.changes import MaterialChanged, MaterialDeleting
 from services.work.paging import Listing
 from services.work.transaction import Tx
@@ -111,14 +110,8 @@ def delete_body(tx: Tx, table: type[Body], resource_id: str) -> None:
     row = require(tx, table, resource_id, Permission.EDIT)
     tx.announce(MaterialDeleting(row))
     tx.db.exec(delete(BodyVersion).where(col(BodyVersion.resource_id) == row.id))
-    drop_resource(tx, row)
-
-
-def drop_resource(tx: Tx, row: Body | KnowledgeBase) -> None:
-    tx.db.exec(delete(Grant).where(col(Grant.resource_id) == row.id))
+    record_deletion(tx, row)
     tx.db.delete(row)
-    audit(tx, f"{row.__tablename__}.deleted", row.id, row.name)
-    tx.emit(row.id, "deleted")
 
 
 def _keep_version(tx: Tx, row: Body) -> None:

@@ -28,9 +28,14 @@ def write(store: Store, organisation_id: str, report: Report) -> None:
 
 def rewrite(store: Store, organisation_id: str, report: Report) -> None:
     """Replace a report of the history, without making it the last one."""
-    last = last_run_path(store, organisation_id, report.type)
-    is_last = last.exists() and report.id.encode() in last.read_bytes()
-    _put(report, history_path(store, organisation_id, report.id), *[last] * is_last)
+    _put(report, *copies_of(store, organisation_id, report.type, report.id))
+
+
+def copies_of(store: Store, organisation_id: str, kind: EvalType, evaluation_id: str) -> list[Path]:
+    """Its place in the history, and the `last-run` file while that holds it."""
+    last = last_run_path(store, organisation_id, kind)
+    is_last = last.exists() and evaluation_id.encode() in last.read_bytes()
+    return [history_path(store, organisation_id, evaluation_id), *[last] * is_last]
 
 
 def read(store: Store, organisation_id: str, evaluation_id: str) -> Report:

@@ -13,6 +13,7 @@ from rules.permissions import Permission
 from rules.reports import CaseChange, EvalType, Report, Selector, changes_between
 from services.access.audit import audit
 from services.access.policy import permitted_ids, require_permission
+from services.datasets.deleting import DatasetDeleting
 from services.evals.queries import readable_eval_runs, readable_searches
 from services.reports import files
 from services.work.paging import Listing
@@ -72,6 +73,15 @@ def clean_up(tx: Tx, selector: Selector, mode: Cleanup, all_scopes: bool) -> int
         seen.add(configuration)
     audit(tx, "reports.deleted", tx.organisation_id, f"{deleted} ({mode})")
     return deleted
+
+
+def delete_with_dataset(tx: Tx, deleting: DatasetDeleting) -> None:
+    """Every report that quotes one of its cases."""
+    asking = select(EvalRun.parent_id).where(EvalRun.dataset_id == deleting.dataset.id)
+    for evaluation in tx.db.exec(select(Evaluation).where(col(Evaluation.id).in_(asking))):
+        for path in files.copies_of(tx.store, tx.organisation_id, evaluation.type, evaluation.id):
+            path.unlink(missing_ok=True)
+        evaluation.has_report = evaluation.writes_report = False
 
 
 def _readable(tx: Tx) -> SelectOfScalar[Evaluation]:

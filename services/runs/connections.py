@@ -13,9 +13,10 @@ from rules.connections import EndpointEntry, McpServerEntry
 from rules.errors import invalid, not_found
 from rules.permissions import Permission, Role
 from services.access import vault
-from services.access.audit import audit
+from services.access.audit import record_change
 from services.access.policy import require_permission
 from services.access.resources import Named
+from services.access.usage import ConnectionDeleting
 from services.work.paging import Listing
 from services.work.transaction import Tx
 
@@ -48,6 +49,14 @@ def save_endpoint(tx: Tx, name: str, entry: EndpointEntry) -> bool:
     _set_address(tx, endpoint, entry.url, entry.secret, entry.secret_env)
     endpoint.honours_isolation, endpoint.timeout = entry.honours_isolation, entry.timeout
     return _saved(tx, endpoint, before)
+
+
+def delete_remote(tx: Tx, table: type[Remote], name: str) -> None:
+    require_permission(tx, Permission.CONNECTIONS_MANAGE)
+    (remote,) = remotes_named(tx, table, [name])
+    tx.announce(ConnectionDeleting("endpoint" if table is Endpoint else "mcp_servers", name))
+    tx.db.delete(remote)
+    record_change(tx, f"{remote.__tablename__}.deleted", remote.id, name)
 
 
 def list_remotes(tx: Tx, table: type[R]) -> Listing[R]:
@@ -115,7 +124,5 @@ def _saved(tx: Tx, remote: Remote, before: dict[str, Any]) -> bool:
     if remote.model_dump() == before:
         return False
     tx.add(remote)
-    action = f"{remote.__tablename__}.saved"
-    audit(tx, action, remote.id, remote.name)
-    tx.emit(tx.organisation_id, action, remote.id)
+    record_change(tx, f"{remote.__tablename__}.saved", remote.id, remote.name)
     return True

@@ -9,15 +9,16 @@ from llm.call import known_provider
 from llm.messages import Connection
 from models.spending import ModelProfile
 from rules.addresses import why_url_barred
-from rules.errors import invalid
+from rules.errors import invalid, not_found
 from rules.money import to_nanos, to_usd
 from rules.permissions import Permission, Role
 from rules.project import ModelEntry
 from rules.values import digest
 from services.access import vault
-from services.access.audit import audit
-from services.access.policy import require_permission
+from services.access.audit import record_change
+from services.access.policy import did_you_mean, require_permission
 from services.access.resources import Named
+from services.access.usage import ConnectionDeleting
 from services.work.paging import Listing
 from services.work.transaction import Tx
 
@@ -55,9 +56,19 @@ def save_profile(tx: Tx, name: str, entry: ModelEntry) -> bool:
     if profile.model_dump() == before:
         return False
     tx.add(profile)
-    audit(tx, "model.saved", profile.id, name)
-    tx.emit(tx.organisation_id, "model.saved", profile.id)
+    record_change(tx, "model.saved", profile.id, name)
     return True
+
+
+def delete_profile(tx: Tx, name: str) -> None:
+    """With its key. The ledger keeps what it cost."""
+    require_permission(tx, Permission.CONNECTIONS_MANAGE)
+    profile = _find(tx, name)
+    if profile is None:
+        raise not_found(f"The model profile '{name}'")
+    tx.announce(ConnectionDeleting("model", name))
+    tx.db.delete(profile)
+    record_change(tx, "model.deleted", profile.id, name)
 
 
 def list_profiles(tx: Tx) -> Listing[ModelProfile]:
@@ -70,7 +81,8 @@ def list_profiles(tx: Tx) -> Listing[ModelProfile]:
 def profile_named(tx: Tx, name: str) -> ModelProfile:
     if profile := _find(tx, name):
         return profile
-    raise invalid(f"There is no model profile named '{name}'.", "model")
+    hint = did_you_mean(name, (each.name for each in list_profiles(tx).all(tx)))
+    raise invalid(f"There is no model profile named '{name}'.{hint}", "model")
 
 
 def fingerprint_of(profile: ModelProfile) -> str:

@@ -25,7 +25,6 @@ def test_results_do_not_name_a_restricted_document_to_those_who_may_not_read_it(
     assert found_in(reader, run) == ["pins.md", "cards.txt"]
     assert reader.node(item, "ReviewItem", "id") == {"id": item}
     assert found_in(other, evaluate(other, dataset)) == ["cards.txt"]
-    with pytest.raises(Refusal, match="may read all"):
-        found_in(other, run)
+    assert other.node(run["id"], "EvalRun", FOUND)["results"]["nodes"] == []
     with pytest.raises(Refusal, match="not found"):
         other.node(item, "ReviewItem", "id")

@@ -63,7 +63,7 @@ def test_it_cannot_be_deleted_while_an_agent_uses_it(api, kind, table):
         save_profile(tx, "main", ModelEntry(provider="openai", model="m"))
         agent = create_agent(tx, "support", Spec(model="main", **{table.place: ["returns"]}))
     assert api.node(key, table.__name__, "agents { name }")["agents"] == [{"name": "support"}]
-    assert "bound to support" in api.refusal(f"{kind}Delete", id=key)["message"]
+    assert "used by the agent 'support'" in api.refusal(f"{kind}Delete", id=key)["message"]
     with api.store.writing(api.caller) as tx:
         write_draft(tx, tx.db.merge(agent), Spec(model="main"))
     api.do(f"{kind}Delete", id=key)
