@@ -41,7 +41,9 @@ def delete_runs(tx: Tx, run_ids: set[str]) -> None:
         tx.emit(run_id, "run.deleted")
     here = Notification.organisation_id == tx.organisation_id
     drop(tx, Notification.subject_id, having(tx, Approval.id, Approval.run_id, run_ids), here)
-    delete_traces(tx, set(having(tx, TraceSpan.trace_id, TraceSpan.run_id, run_ids)))
+    # The spans of a trace that an app also recorded as a run are linked to none.
+    traces = having(tx, Run.trace_id, Run.id, run_ids, col(Run.trace_id).is_not(None))
+    delete_traces(tx, {*traces, *having(tx, TraceSpan.trace_id, TraceSpan.run_id, run_ids)})
     for column in (Job.subject_id, TraceRating.run_id, Quote.run_id, Rating.run_id, Run.id):
         drop(tx, column, run_ids)
 

@@ -15,6 +15,8 @@ from models.suggestions import Source, Suggestion, SuggestionState
 from rules.errors import invalid, not_found
 from rules.permissions import Role
 from services.access.members import members_by_id, require_manager
+from services.erasure.labels import labels_only_on
+from services.erasure.members import guidance_by
 from services.erasure.rows import having
 from services.erasure.trails import trails_of
 from services.runs.recording import ANONYMOUS
@@ -34,12 +36,14 @@ class Footprint:
     copied: set[str]
     """The runs whose copies hold their words: their own, and those that they commented on."""
     cases: list[Case]
+    labels: set[str]
+    """The tags and names of criteria that only those cases have."""
     answers: set[str]
     """To those cases, in eval runs."""
     read: set[str]
     """The runs through which a helper may have read their words."""
     readers: set[str]
-    """The requests, sessions and suggestions that read one of those."""
+    """The requests, sessions and suggestions that read one of those, or a member's own words."""
     suggestions: list[Suggestion]
     proposals: list[BodyProposal]
     drafts: list[KnowledgeDraft]
@@ -72,10 +76,18 @@ def footprint_of(tx: Tx, end_user: str | None, member_id: str | None) -> Footpri
     answers = _answers(tx, [each.id for each in cases])
     read = copied | answers | trails[Part.RATED] | {each.run_id for each in ratings}
     readers = set(having(tx, Source.derived_id, Source.run_id, read))
-    written = _written(tx, readers, read)
+    readers |= _worded_by(tx, member) if member else set()
+    labels, written = labels_only_on(tx, cases), _written(tx, readers, read)
     return Footprint(
-        member, runs, expired, ratings, copied, cases, answers, read, readers, *written
+        member, runs, expired, ratings, copied, cases, labels, answers, read, readers, *written
     )
+
+
+def _worded_by(tx: Tx, member: Member) -> set[str]:
+    """The requests that they guided with a note, and the suggestions that they wrote themselves."""
+    by_hand = col(Suggestion.request_id).is_(None)
+    own = having(tx, Suggestion.id, Suggestion.proposed_by, [member.id], by_hand)
+    return {*guidance_by(tx, member), *own}
 
 
 def _who(tx: Tx, end_user: str | None, member_id: str | None) -> tuple[Member | None, str]:
@@ -106,12 +118,12 @@ def _runs(tx: Tx, name: str, member: Member | None) -> set[str]:
         talks = {talk for _, agent, talk in own if talk and agent == agent_id}
         unnamed = Run.agent_id == agent_id, col(Run.end_user).is_(None)
         found.update(having(tx, Run.id, Run.conversation, talks, *unnamed))
-    return with_delegates(tx, found)
+    return _with_delegates(tx, found)
 
 
-def with_delegates(tx: Tx, run_ids: set[str]) -> set[str]:
+def _with_delegates(tx: Tx, run_ids: set[str]) -> set[str]:
     below = set(having(tx, Run.id, Run.parent_id, run_ids)) - run_ids
-    return run_ids | with_delegates(tx, below) if below else run_ids
+    return run_ids | _with_delegates(tx, below) if below else run_ids
 
 
 def _answers(tx: Tx, case_ids: list[str]) -> set[str]:

@@ -23,7 +23,7 @@ from services.suggestions.bodies import requests as body_requests
 from services.work import outbox
 from services.work.transaction import Tx
 
-EXPLANATION = "A conversation that it read was erased, so its result is gone. Start it again."
+EXPLANATION = "Something that it read was erased, so its result is gone. Start it again."
 _BLANK = StoredChange(
     change=TextChange(type="text", passage="", replacement=ERASED, anchor=Anchor(start=0, text=""))
 )
@@ -58,6 +58,7 @@ def _end_requests(tx: Tx, asked: list[HelperRequest]) -> None:
     for request in asked:
         requests.abandon(tx, request)
         request.summary, request.refused, request.reason = "", (), EXPLANATION
+        request.guidance = ""
         tx.emit(request.agent_id, "request.erased", request.id)
     overwrite(tx, Finding.request_id, [each.id for each in asked], statement=ERASED)
 
@@ -77,6 +78,7 @@ def _end_case_writing(tx: Tx, found: Footprint) -> None:
 def _blank_attempts(tx: Tx, found: Footprint) -> list[str]:
     withdrawn, measured = {each.id for each in found.withdrawn}, []
     for attempt in having(tx, Attempt, Attempt.request_id, found.readers):
+        attempt.note = ""
         if withdrawn.intersection(attempt.selected):
             attempt.tested = (_BLANK,) * len(attempt.tested)
             measured += [attempt.test_run_id, attempt.first_test_run_id]

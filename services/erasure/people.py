@@ -3,27 +3,24 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sqlmodel import col, delete, select, update
+from sqlmodel import col, select
 
-from models.access import ApiKey, AuditEntry, Invitation, Link, Member, Person
-from models.architect import ArchitectChat, ArchitectMessage, Speaker
+from models.architect import ArchitectChat
 from models.body_proposals import ProposalState
-from models.chats import Approval, Note
+from models.chats import Note
 from models.datasets import CaseRevision
-from models.notifications import Notification
-from models.reviews import HumanGrade
 from models.runs import Rating, Run
 from models.suggestions import Quote, Source
 from models.traces import TraceRating, TraceSpan
 from models.work import Job
 from rules.conversation import RunSource
-from rules.errors import conflict
 from services.access.audit import audit
-from services.access.members import remove_member
 from services.erasure.activity import delete_runs, delete_traces
 from services.erasure.footprint import Footprint, footprint_of
 from services.erasure.helpers import erase_helpers_work
-from services.erasure.rows import ERASED, drop, having, overwrite
+from services.erasure.labels import chats_shown
+from services.erasure.members import erase_member, profile_of
+from services.erasure.rows import drop, having
 from services.erasure.testing import erase_candidates, erase_cases
 from services.erasure.trails import delete_trails, shown_in_chats
 from services.runs.ratings import standing_of
@@ -49,9 +46,9 @@ def erase_person(tx: Tx, end_user: str | None, member_id: str | None) -> Erasure
     found = footprint_of(tx, end_user, member_id)
     counted = _counted(found)
     if found.member:
-        _erase_member(tx, found.member)
+        erase_member(tx, found.member)
     measured = erase_helpers_work(tx, found)
-    erase_cases(tx, found.cases)
+    erase_cases(tx, found.cases, found.labels)
     candidates_answers = erase_candidates(tx, measured)
     _delete_chats(tx, found, candidates_answers)
     drop(tx, Source.run_id, found.read)
@@ -72,7 +69,7 @@ def export_person(tx: Tx, end_user: str | None, member_id: str | None) -> dict[s
     own = found.runs | found.expired
     own_cases = [each.id for each in found.cases if each.source_run_id in own]
     return {
-        "person": _profile(tx, found.member) if found.member else {"end_user": end_user},
+        "person": profile_of(tx, found.member) if found.member else {"end_user": end_user},
         "runs": [_plain(each, "standing", "dataset_id") for each in runs],
         "ratings": [_plain(each) for each in found.ratings],
         "notes": [_plain(each) for each in having(tx, Note, Note.run_id, found.runs)],
@@ -85,20 +82,6 @@ def export_person(tx: Tx, end_user: str | None, member_id: str | None) -> dict[s
 
 def _plain(row: Run | Rating | Note, *left_out: str) -> dict[str, Any]:
     return row.model_dump(mode="json", exclude={"organisation_id", *left_out})
-
-
-def _profile(tx: Tx, member: Member) -> dict[str, Any]:
-    person = tx.db.get(Person, member.person_id or "")
-    chats = having(tx, ArchitectChat.id, ArchitectChat.member_id, [member.id])
-    spoken = ArchitectMessage.speaker == Speaker.PERSON
-    return {
-        "name": member.name,
-        "email": person and person.email,
-        "role": member.role,
-        "architect_messages": having(
-            tx, ArchitectMessage.content, ArchitectMessage.chat_id, chats, spoken
-        ),
-    }
 
 
 def _counted(found: Footprint) -> Erasure:
@@ -114,41 +97,11 @@ def _counted(found: Footprint) -> Erasure:
     )
 
 
-def _erase_member(tx: Tx, member: Member) -> None:
-    """What they decided stays, under no name. Their account stays if another team has them."""
-    if member.id == tx.caller.member_id:
-        raise conflict("Ask another owner or admin to erase you.")
-    if member.removed_at is None:
-        remove_member(tx, member.id)
-    keys = having(tx, ApiKey.id, ApiKey.member_id, [member.id])
-    overwrite(tx, ApiKey.id, keys, name=ERASED)
-    overwrite(tx, AuditEntry.subject_id, [member.id, *keys], detail="")
-    for column in (HumanGrade.graded_by, Approval.decided_by):
-        overwrite(tx, column, [member.id], note=None)
-    for column in (Notification.member_id, Link.member_id):
-        drop(tx, column, [member.id])
-    person = tx.db.get(Person, member.person_id or "")
-    member.name, member.person_id = ERASED, None
-    if person:
-        _forget_address(tx, person)
-
-
-def _forget_address(tx: Tx, person: Person) -> None:
-    naming = col(AuditEntry.detail).contains(person.email, autoescape=True)
-    here = col(AuditEntry.organisation_id) == tx.organisation_id
-    tx.db.exec(update(AuditEntry).where(here, naming).values(detail=""))
-    invited = col(Invitation.email) == person.email
-    tx.db.exec(
-        delete(Invitation).where(invited, col(Invitation.organisation_id) == tx.organisation_id)
-    )
-    if not having(tx, Member.id, Member.person_id, [person.id]):
-        tx.db.delete(person)
-
-
 def _delete_chats(tx: Tx, found: Footprint, answers: set[str]) -> None:
     erased = found.read | answers | {each.id for each in found.cases}
     erased |= {each.id for each in found.suggestions}
     chats = {chat for chat, shown in shown_in_chats(tx).items() if shown & erased}
+    chats |= chats_shown(tx, found.labels)
     if found.member:
         chats.update(having(tx, ArchitectChat.id, ArchitectChat.member_id, [found.member.id]))
     for member_id in having(tx, ArchitectChat.member_id, ArchitectChat.id, chats):

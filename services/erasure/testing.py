@@ -1,9 +1,10 @@
 """Takes a person's words out of datasets, eval runs and reports. Figures stay as measured."""
 
-import contextlib
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 
+from pydantic import ValidationError
 from sqlmodel import col, delete, select
 
 from models.datasets import Case, CaseRevision, Dataset
@@ -12,10 +13,11 @@ from models.reports import Evaluation
 from models.reviews import HumanGrade, ReviewItem
 from models.work import Job
 from rules.cases import CaseContent
-from rules.errors import Refusal
 from rules.progress import WorkStatus
+from rules.reports import Report
 from rules.spec import Candidate, Spec
 from services.datasets.editing import edit_cases, stored_cases
+from services.erasure.labels import erase_labels
 from services.erasure.rows import ERASED, drop, having, overwrite
 from services.evals import lifecycle, regrading
 from services.evals.recording import recount
@@ -27,21 +29,22 @@ from services.work.transaction import Tx, chunks
 _INTERRUPTED = "One of its questions was erased. Resume it to go on with the others."
 
 
-def erase_cases(tx: Tx, cases: list[Case]) -> set[str]:
-    """They leave every version, so that no pinned suite asks them. Answers the eval runs."""
+def erase_cases(tx: Tx, cases: list[Case], labels: set[str]) -> None:
+    """They leave every version, so that no pinned suite asks them."""
     ids = [each.id for each in cases]
     revisions = having(tx, CaseRevision.id, CaseRevision.case_id, ids)
     eval_runs = _leave_out(tx, revisions)
-    for dataset in having(tx, Dataset, Dataset.id, {each.dataset_id for each in cases}):
+    datasets = {each.dataset_id for each in cases}
+    erase_labels(tx, labels, eval_runs, datasets)
+    for dataset in having(tx, Dataset, Dataset.id, datasets):
         keys = [each.key for each in cases if each.dataset_id == dataset.id]
         edit_cases(tx, dataset, stored_cases(tx, dataset), [], remove=keys)
-    _blank_reports(tx, eval_runs, cases)
+    _blank_reports(tx, eval_runs, cases, labels)
     blank = {"content": CaseContent(input=ERASED), "fingerprint": "", "input_key": ""}
     overwrite(tx, CaseRevision.id, revisions, until=CaseRevision.since, **blank)
     overwrite(tx, Case.id, ids, key=Case.id, source_run_id=None, applied=None)
     drop(tx, HumanGrade.case_id, ids)
     drop(tx, ReviewItem.case_id, ids)
-    return eval_runs
 
 
 def erase_candidates(tx: Tx, eval_runs: set[str]) -> set[str]:
@@ -87,7 +90,7 @@ def _interrupt(tx: Tx, run: EvalRun) -> None:
         halt(tx, run.id, WorkStatus.PAUSED, _INTERRUPTED)
 
 
-def _blank_reports(tx: Tx, eval_runs: set[str], cases: list[Case]) -> None:
+def _blank_reports(tx: Tx, eval_runs: set[str], cases: list[Case], labels: set[str]) -> None:
     """Before the commit: if that fails, erasing again finds nothing left here."""
     datasets = having(tx, Dataset, Dataset.id, {each.dataset_id for each in cases})
     names = {each.id: each.name for each in datasets}
@@ -98,12 +101,30 @@ def _blank_reports(tx: Tx, eval_runs: set[str], cases: list[Case]) -> None:
         evaluations.set_status(tx, key, WorkStatus.PAUSED, _INTERRUPTED)
     for evaluation in having(tx, Evaluation, Evaluation.id, parents):
         evaluation.case_key = evaluation.case_key and ERASED
-        with contextlib.suppress(Refusal):  # it has no file
-            report = files.read(tx.store, tx.organisation_id, evaluation.id)
-            kept = [
-                replace(c, id=ERASED, input=ERASED, tags=(), reasons=[], output=None, run=None)
-                if (c.dataset, c.id) in erased
-                else c
-                for c in report.cases
-            ]
-            files.rewrite(tx.store, tx.organisation_id, report.model_copy(update={"cases": kept}))
+        evaluation.genre = ERASED if evaluation.genre in labels else evaluation.genre
+        _blank_files(tx, evaluation, erased)
+
+
+def _blank_files(tx: Tx, evaluation: Evaluation, erased: set[tuple[str, str]]) -> None:
+    history = files.history_path(tx.store, tx.organisation_id, evaluation.id)
+    last, was_deleted = (
+        files.last_run_path(tx.store, tx.organisation_id, evaluation.type),
+        not history.exists(),
+    )
+    # The last run's file outlives a clean-up of the history.
+    with suppress(FileNotFoundError, ValidationError):
+        report = Report.model_validate_json((last if was_deleted else history).read_bytes())
+        if report.id == evaluation.id:
+            files.rewrite(tx.store, tx.organisation_id, _blanked(report, erased, evaluation))
+    if was_deleted:
+        history.unlink(missing_ok=True)
+
+
+def _blanked(report: Report, erased: set[tuple[str, str]], evaluation: Evaluation) -> Report:
+    kept = [
+        replace(c, id=ERASED, input=ERASED, tags=(), reasons=[], output=None, run=None)
+        if (c.dataset, c.id) in erased
+        else c
+        for c in report.cases
+    ]
+    return report.model_copy(update={"cases": kept, "genre": evaluation.genre})

@@ -19,6 +19,7 @@ from tests.scripted.improver import Fix
 from tests.scripted.server import question_of
 from tests.services.access.team import code_of
 from tests.services.architect.test_architect import talk
+from tests.services.evals.running import evaluate
 from tests.services.suggestions import test_bodies
 from tests.support import Api
 from tests.web.otlp.sending import agent as agent_span
@@ -63,7 +64,8 @@ def repeat(body):
     return f"{question_of(body)} {shop.agent_reply(body)}"
 
 
-def test_no_trace_is_left_of_a_person_whose_words_went_everywhere(api, model_server):
+def test_no_trace_is_left_of_a_person_whose_words_went_everywhere(api, model_server, caplog):
+    caplog.set_level("DEBUG", "redraft")
     opened = shop.open_shop(api, model_server, runs=RUNS, cases=wizard.CASES)
     api.do("casesAddFromRuns", dataset=opened.dataset, runs=[her_run(api, opened.agent)])
     again = HERS | {"id": "again", "input": f"Is it too late to return the {MARK} sofa I bought?"}
@@ -93,6 +95,7 @@ def test_no_trace_is_left_of_a_person_whose_words_went_everywhere(api, model_ser
     }
     assert before >= {"eval_side", "session_attempt", "architect_message", "answer-last-run.json"}
     assert where(api) == set()
+    assert MARK not in caplog.text
     assert ledger(api) == costs
     assert (erased["runs"], erased["ratings"], erased["cases"], erased["withdrawn"]) == (2, 2, 1, 2)
     assert session.state() == ("STALE", "RESULT", "ERASED")
@@ -101,6 +104,40 @@ def test_no_trace_is_left_of_a_person_whose_words_went_everywhere(api, model_ser
     assert after["suggestions"][0]["state"] in ("CLOSED", "REPLACED")
     assert "Do you deliver abroad?" in [run["input"] for run in runs(api, opened.agent)]
     assert api.node(opened.dataset, "Dataset", "counts { total }")["counts"]["total"] == 24
+
+
+def test_a_tag_and_a_criterion_of_her_case_leave_every_figure(api, model_server):
+    plain = [case | {"tags": "returns"} for case in shop.CASES]
+    opened = shop.open_shop(api, model_server, runs=RUNS, cases=plain)
+    api.do("casesAddFromRuns", dataset=opened.dataset, runs=[her_run(api, opened.agent)])
+    found = api.node(opened.dataset, "Dataset", f'cases(text: "{MARK}") {{ nodes {{ id }} }}')
+    criterion = {"type": "criterion", "name": f"Greets {MARK}", "description": "It greets."}
+    edit = found["cases"]["nodes"][0] | {"tags": [MARK, "returns"], "checks": [criterion]}
+    api.do("casesUpdate", dataset=opened.dataset, cases=[edit])
+    shop.write_instructions(api, opened.agent, shop.CURRENT)
+    run = evaluate(api, opened.dataset, compare=True)["id"]
+    api.do("evaluationRun", type="ANSWER", genre=MARK, confirmedUsd="9")
+    talk(api, model_server, ("read_eval_run", {"id": run}))
+    assert where(api) >= {"eval_run", "eval_side", "evaluation", "architect_message"}
+
+    erase(api)
+
+    assert where(api) == set()
+    by_tag = api.node(run, "EvalRun", "comparison { byTag { tag } }")["comparison"]["byTag"]
+    assert {each["tag"] for each in by_tag} - {"went-wrong"} == {"returns"}
+
+
+def test_the_last_report_is_blanked_after_its_history_was_deleted(api, model_server):
+    opened = shop.open_shop(api, model_server, runs=RUNS, cases=[])
+    api.do("casesAddFromRuns", dataset=opened.dataset, runs=[her_run(api, opened.agent)])
+    api.do("evaluationRun", type="ANSWER", confirmedUsd="9")
+    api.work()
+    api.do("reportsCleanup", type="ANSWER", mode="DELETE_ALL")
+    assert "answer-last-run.json" in where(api)
+
+    erase(api)
+
+    assert where(api) == set()
 
 
 def test_a_chat_goes_that_was_shown_the_answers_of_a_change_in_her_words(api, model_server):
@@ -231,6 +268,34 @@ def test_her_spans_go_also_where_their_trace_is_not_whole_yet(api, model_server,
     erase(api)
 
     assert where(api) == set()
+
+
+def test_spans_go_with_a_run_that_the_app_recorded_itself(api, model_server, live):  # noqa: F811
+    agent = shop.open_shop(api, model_server, runs=[], cases=[]).agent
+    run = {"input": "Hello", "user": HERS["user"], "traceId": "a1" * 16}
+    api.do("runsRecord", agent=agent, runs=[run])
+    send(live, span(1, None, agent_span("shop") | chat(answer=MARK), "a1" * 16))
+    assert "tracespan" in where(api)
+
+    erase(api)
+
+    assert where(api) == set()
+
+
+def test_a_members_guidance_proposals_and_name_in_the_audit_log_go(api, model_server):
+    agent = shop.open_shop(api, model_server, cases=wizard.CASES).agent
+    member = join(api, "ann@example.com", f"Ann {MARK}")
+    api.do("resourceGrantSet", id=agent, member=member.caller.member_id, level="EDIT")
+    shop.propose(member, agent, "We ship to Canada.", "We ship.", rationale=f"Says {MARK}.")
+    model_server.script = shop.script(Fix(shop.COMMENT, shop.STALE, f"{shop.CURRENT} {MARK}"))
+    wizard.start(member, agent).go_on(note=f"Mention {MARK}.")
+    assert where(api) >= {"audit_entry", "suggestion", "session_attempt", "helper_request"}
+    exported, costs = api.do("personExport", "data", member=member.caller.member_id), ledger(api)
+
+    erase(api, member=member.caller.member_id)
+
+    assert exported["person"]["notes"] == [f"Mention {MARK}."]
+    assert (where(api), ledger(api)) == (set(), costs)
 
 
 def test_a_member_loses_name_address_and_chats(api, model_server):
