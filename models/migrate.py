@@ -23,7 +23,7 @@ def migrate(engine: sa.Engine) -> None:
     """Of processes that start together, one migrates while the others wait."""
     with engine.connect() as connection:
         begin(connection, None)
-        if _is_current(connection):
+        if _is_current(connection) and _has_log(connection):
             return
     from alembic import command
 
@@ -41,6 +41,13 @@ def _is_current(connection: sa.Connection) -> bool:
     if current is not None and current not in known:
         raise conflict("This store was written by a newer Redraft. Upgrade Redraft to open it.")
     return current == known[-1]
+
+
+def _has_log(connection: sa.Connection) -> bool:
+    """A copy of an SQLite store comes without one, and its readers would hold up its writers."""
+    if connection.dialect.name != "sqlite":
+        return True
+    return connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
 
 
 def alembic_config(connection: sa.Connection) -> "Config":

@@ -55,6 +55,8 @@ def test_a_backup_made_during_a_write_restores_what_was_committed(api, model_ser
         at(home)("backup", "all.zip")
     at(tmp_path / "new")("restore", "all.zip")
 
+    with closing(sqlite3.connect(tmp_path / "new" / "redraft.db")) as database:
+        assert database.execute("PRAGMA journal_mode").fetchone() == ("wal",)
     with closing(open_store(embedded(tmp_path / "new"))) as restored:
         assert (contents(restored), restored.secret) == (before, api.store.secret)
     assert len(list((tmp_path / "new").glob("reports/**/*.json"))) == 2
