@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from json import loads
 from typing import Any
@@ -17,7 +17,7 @@ from rules.files.dates import DateReader
 from rules.files.foreign import every_row
 from rules.files.langfuse_scores import Score, ratings_of, score_of, scores_in_columns
 from rules.files.spelled import meant
-from rules.files.table import Loaded
+from rules.files.table import Loaded, Part
 from rules.traces.messages import first, loose_exchange, objects, structure, written
 from rules.traces.runs import runs_in
 from rules.traces.spans import CHAIN, MODEL, SEARCH, TOOL, Span, count_of
@@ -47,14 +47,17 @@ def read_langfuse(data: bytes, filename: str) -> Loaded[RunRecord]:
         except ValueError as error:
             raise invalid(f"{filename}, {place}: {error}. Nothing was imported.") from None
     ratings, notes = ratings_of(export.scores)
-    found = (_record(trace_id, spans, filename) for trace_id, spans in export.spans.items())
+    found = ((key, _part(key, spans, filename)) for key, spans in export.spans.items())
+    parts = {key: part for key, part in found if part}
     records = [
-        record.model_copy(update=ratings.pop(record.id or "", {})) for record in found if record
+        part.record.model_copy(update=ratings.pop(key, {}))
+        for key, part in parts.items()
+        if part.asks
     ]
     if skipped := len(export.spans) - len(records):
-        notes.append(f"{skipped:,} traces have no input and were left out.")
+        notes.append(f"{skipped:,} traces have no input, and make no run of their own.")
     later = {trace: (each["rating"], each["comment"]) for trace, each in ratings.items()}
-    return Loaded(records, [f"{filename}: {note}" for note in notes], later)
+    return Loaded(records, [f"{filename}: {note}" for note in notes], later, parts)
 
 
 def _items(row: dict[str, Any], depth: int = 2) -> Iterator[dict[str, Any]]:
@@ -146,12 +149,25 @@ def _content(kind: str | None, row: dict[str, Any]) -> dict[str, Any]:
     return loose_exchange(given, answered) if kind else {}
 
 
-def _record(trace_id: str, spans: dict[str, Span], filename: str) -> RunRecord | None:
+def _part(trace_id: str, spans: dict[str, Span], filename: str) -> Part | None:
     own = spans.get("")
+    said = tuple(name for name in ("input", "output") if own and getattr(own, name))
     if own and not own.input and len(spans) > 1:
         own.kind = None
+    if record := _record(trace_id, spans, filename):
+        return Part(record, said, asks=True)
+    stand_in = replace(own or Span(trace_id, "", None, 0, 0), kind=CHAIN, input="?", tokens=[0] * 4)
+    if not own:
+        stand_in.start = stand_in.end = min(span.start for span in spans.values())
+    record = _record(trace_id, spans | {"": stand_in}, filename)
+    return record and Part(record, said, asks=False)
+
+
+def _record(trace_id: str, spans: dict[str, Span], filename: str) -> RunRecord | None:
+    # An export of one period may lack a parent, and the trace is above every observation.
+    placed = (s if s.parent in spans or not s.id else replace(s, parent="") for s in spans.values())
     try:
-        for traced in runs_in(spans.values()):
+        for traced in runs_in(list(placed)):
             costs = (span.labels.get("cost", "0") for span in traced.paid)
             more = {"id": trace_id, "cost_usd": sum(map(Decimal, costs)) or None}
             timed = {"latency_ms": traced.record.latency_ms or None}

@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import ValidationError
 
-from rules.conversation import Thumb
+from rules.conversation import RunRecord, Thumb
 from rules.errors import Refusal, invalid
 from rules.files.columns import Columns, Row, is_blank
 from rules.files.delimited import delimited_rows
@@ -22,6 +22,15 @@ MAX_NAMED_ROWS = 20
 _LOOKS_LIKE_JSON = re.compile(r"\s*(\[\s*)?\{")
 
 
+@dataclass(frozen=True, slots=True)
+class Part:
+    record: RunRecord
+    said: tuple[str, ...]
+    """The fields of the record that stand above what other files tell."""
+    asks: bool
+    """False if the file lacks the question, so that the record's is a stand-in."""
+
+
 @dataclass(frozen=True)
 class Loaded(Generic[R]):
     records: list[R]
@@ -29,6 +38,8 @@ class Loaded(Generic[R]):
     """What was not read, or was read in a way that the user should know of."""
     ratings: dict[str, tuple[Thumb, str | None]] = field(default_factory=dict)
     """A thumb and a comment by trace id, for runs that are not in the file."""
+    parts: dict[str, Part] = field(default_factory=dict)
+    """By trace id, what the file tells of runs that another file may have begun."""
 
 
 @dataclass

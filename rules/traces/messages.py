@@ -1,10 +1,13 @@
 """A model call's messages, in any of the shapes that instrumentation writes."""
 
 import json
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from rules.files.spelled import meant
+from rules.files.text import MAX_NESTING
 from rules.values import storable_json
 
 _ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "developer": "system"}
@@ -24,10 +27,12 @@ class Said:
 
 
 def structure(value: Any) -> Any:
-    """What a JSON string holds. Any other value is returned as it is."""
+    """What a JSON string holds. Any other value, and JSON too deep to store, stays as it is."""
     if isinstance(value, str) and value.startswith(("[", "{")):
         try:
             held = json.loads(value)
+            if value.count("[") + value.count("{") > MAX_NESTING:
+                meant(held)
             return storable_json(held) if "\\u" in value else held
         except (ValueError, RecursionError):
             return value
@@ -140,14 +145,14 @@ def exchange(sent: list[Said], received: list[Said]) -> dict[str, Any]:
 def _answered_calls(messages: list[Said]) -> list[Call]:
     """Calls without ids are answered in order."""
     calls: list[Call] = []
-    unanswered: dict[str | None, list[Call]] = {}
+    unanswered: dict[str | None, deque[Call]] = {}
     for said in messages:
         for call in said.calls:
             calls.append(call)
-            unanswered.setdefault(call["id"], []).append(call)
+            unanswered.setdefault(call["id"], deque()).append(call)
         for call_id, result in said.results:
             if waiting := unanswered.get(call_id) or unanswered.get(None):
-                waiting.pop(0)["result"] = result
+                waiting.popleft()["result"] = result
     return calls
 
 

@@ -10,6 +10,7 @@ from pydantic_core import from_json
 
 from rules.conversation import CallOutcome, RunRecord, RunStatus
 from rules.files.spelled import meant
+from rules.traces.logged import with_logged
 from rules.traces.messages import Call
 from rules.traces.spans import AGENT, CHAIN, MAX_COUNT, MODEL, TOOL, Span
 
@@ -31,7 +32,7 @@ def is_whole(spans: Collection[Span]) -> bool:
 
 def runs_in(spans: Collection[Span]) -> list[Traced]:
     """One for each outermost agent span, or else one for the trace. It needs a question."""
-    ordered = sorted(spans, key=lambda span: (span.start, -span.end, span.id))
+    ordered = sorted(with_logged(spans), key=lambda span: (span.start, -span.end, span.id))
     children: dict[str | None, list[Span]] = {}
     ids = {span.id for span in ordered}
     for span in ordered:
@@ -128,18 +129,36 @@ def _tool_calls(own: list[Span], models: list[Span]) -> list[dict[str, Any]]:
     for span in models:
         for key, call in _keyed(span.calls):
             calls[key] = call if call["result"] is not None else calls.get(key, call)
-    unmatched: dict[str | None, list[tuple[Any, ...]]] = {}
-    for key, call in calls.items():
-        unmatched.setdefault(call["name"], []).append(key)
+    unmatched = _Unmatched(calls)
     for span in (span for span in own if span.kind == TOOL):
         (call,) = span.calls
-        keys = unmatched.get(call["name"], [])
-        fitting = (key for key in keys if None in (call["id"], key[0]) or call["id"] == key[0])
-        if (key := next(fitting, (span.id,))) in keys:
-            keys.remove(key)
+        key = unmatched.take(call) or (span.id,)
         seen = {part: value for part, value in calls.get(key, {}).items() if value is not None}
         calls[key] = call | seen | {"error": span.error}
     return [_tool_call(call) for call in calls.values() if call["name"]]
+
+
+class _Unmatched:
+    """The calls of the messages for which no span was found yet, each as `_keyed` knows it."""
+
+    def __init__(self, keys: Collection[tuple[Any, ...]]) -> None:
+        self._taken: set[tuple[Any, ...]] = set()
+        self._queues: dict[tuple[Any, ...], list[tuple[Any, ...]]] = {}
+        for key in reversed(list(keys)):
+            call_id, name, _ = key
+            for way in ((name,), (name, call_id)):
+                self._queues.setdefault(way, []).append(key)
+
+    def take(self, call: Call) -> tuple[Any, ...] | None:
+        """The first with its name and its id. Where either has no id, the name is enough."""
+        name = call["name"]
+        for way in [(name, call["id"]), (name, None)] if call["id"] else [(name,)]:
+            queue = self._queues.get(way, [])
+            while queue:
+                if (key := queue.pop()) not in self._taken:
+                    self._taken.add(key)
+                    return key
+        return None
 
 
 def _keyed(calls: list[Call]) -> list[tuple[tuple[Any, ...], Call]]:

@@ -74,6 +74,8 @@ class Span:
     output: str | None = None
     calls: list[Call] = field(default_factory=list)
     passages: list[dict[str, str]] = field(default_factory=list)
+    logged: list[dict[str, Any]] = field(default_factory=list)
+    """Messages of its parent. Then it is no span that was sent, and stands for their events."""
 
 
 def labels_of(attributes: dict[str, Any]) -> dict[str, str]:
@@ -96,11 +98,14 @@ def _kind(attributes: dict[str, Any]) -> str | None:
 
 def _content(kind: str | None, name: str, attributes: dict[str, Any]) -> dict[str, Any]:
     if kind in (MODEL, AGENT, CHAIN):
-        tokens = [count_of(first(attributes, *keys)) for keys in _TOKENS]
-        return _conversation(kind, attributes) | {"tokens": tokens}
+        return _conversation(kind, attributes) | {"tokens": tokens_of(attributes)}
     if kind == TOOL:
         return {"calls": [_call(name, attributes)]}
     return {"passages": _passages(attributes)} if kind == SEARCH else {}
+
+
+def tokens_of(attributes: dict[str, Any]) -> list[int]:
+    return [count_of(first(attributes, *keys)) for keys in _TOKENS]
 
 
 def count_of(value: Any) -> int:
@@ -109,15 +114,24 @@ def count_of(value: Any) -> int:
 
 
 def _conversation(kind: str, attributes: dict[str, Any]) -> dict[str, Any]:
-    sent = _messages(attributes, "input", "prompt", "user")
-    received = _messages(attributes, "output", "completion", "assistant")
-    if not sent and not received and (kind != MODEL or "input.value" in attributes):
+    sent, received = messages_in(attributes)
+    if (
+        not received
+        and all(said.role == "system" for said in sent)
+        and (kind != MODEL or "input.value" in attributes)
+    ):
         answer = first(attributes, "output.value", "final_result")
         return loose_exchange(attributes.get("input.value"), answer)
+    return exchange(sent, received)
+
+
+def messages_in(attributes: dict[str, Any]) -> tuple[list[Said], list[Said]]:
+    """What a model was sent, and what it replied."""
+    sent = _messages(attributes, "input", "prompt", "user")
     if system := text_of(attributes.get("gen_ai.system_instructions")):
         others = (said for said in sent if (said.role, said.text) != ("system", system))
         sent = [Said("system", system), *others]
-    return exchange(sent, received)
+    return sent, _messages(attributes, "output", "completion", "assistant")
 
 
 def _messages(attributes: dict[str, Any], side: str, older: str, role: str) -> list[Said]:

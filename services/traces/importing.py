@@ -2,18 +2,32 @@
 
 from sqlmodel import col, select
 
+from models.agents import Agent
 from models.runs import Rating, Run
 from rules.conversation import RunRecord
 from rules.files.table import Loaded
+from rules.permissions import Permission
 from rules.values import storable
+from services.access.policy import require
 from services.runs.ratings import MAX_COMMENT, set_rating
 from services.runs.recording import ANONYMOUS, Recorded, is_news, record_runs
+from services.traces.completing import complete_runs
 from services.work.transaction import Tx, chunks
 
 
 def import_runs(tx: Tx, agent_id: str, loaded: Loaded[RunRecord]) -> Recorded:
-    recorded = record_runs(tx, agent_id, loaded.records)
+    require(tx, Agent, agent_id, Permission.RUNS_RECORD)
+    texts, completed = complete_runs(tx, agent_id, loaded.parts)
+    records = [r.model_copy(update=texts[r.id]) if r.id in texts else r for r in loaded.records]
+    recorded = record_runs(tx, agent_id, records)
     recorded.notes += loaded.notes
+    if completed:
+        recorded.notes.append(f"Runs of an earlier file that this one added to: {completed:,}.")
+    _rate(tx, agent_id, loaded, recorded)
+    return recorded
+
+
+def _rate(tx: Tx, agent_id: str, loaded: Loaded[RunRecord], recorded: Recorded) -> None:
     missing = len(loaded.ratings)
     for piece in chunks(loaded.ratings):
         query = select(Run).where(Run.agent_id == agent_id, col(Run.trace_id).in_(piece))
@@ -31,4 +45,3 @@ def import_runs(tx: Tx, agent_id: str, loaded: Loaded[RunRecord]) -> Recorded:
                 recorded.unchanged += 1
     if missing:
         recorded.notes.append(f"{missing:,} rated traces are not here. Import the traces first.")
-    return recorded

@@ -24,7 +24,7 @@ PATIENCE = timedelta(seconds=60)
 
 _NO_QUESTION = (
     "A trace has model calls without a user's message, and makes no run. "
-    "Let the instrumentation capture message content on spans."
+    "Let the instrumentation capture message content, on spans or as log records."
 )
 
 
@@ -88,7 +88,7 @@ def _assemble(tx: Tx, traces: list[_Trace], rejected: Rejected, patient: bool) -
 
 def _place(directory: Directory, trace: _Trace, rejected: Rejected) -> list[Placed]:
     found = runs_in(trace.spans.values())
-    if not found and any(span.kind == MODEL for span in trace.spans.values()):
+    if not found and any(span.kind == MODEL or span.logged for span in trace.spans.values()):
         rejected.add(0, _NO_QUESTION)
     return [
         Placed(

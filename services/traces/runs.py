@@ -22,7 +22,7 @@ from services.work.transaction import Tx, chunks
 Links = dict[str, str]
 """The id of the run that each span of a trace is part of, by the span's id."""
 
-_AS_RECORDED = (
+AS_RECORDED = (
     "input history output error status tool_calls passages input_tokens output_tokens "
     "latency_ms conversation version"
 )
@@ -74,7 +74,7 @@ def _amend_known(tx: Tx, runs: list[Placed], links: Links) -> list[Placed]:
             new.append(placed)
             continue
         run, *absorbed = sorted(parts, key=lambda part: part.agent_id != placed.agent_id)
-        _amend(tx, run, placed)
+        amend(tx, run, placed)
         for part in absorbed:
             _book(tx, part, -1)
             part.source, part.parent_id, part.standing = RunSource.DELEGATE, run.id, None
@@ -83,13 +83,14 @@ def _amend_known(tx: Tx, runs: list[Placed], links: Links) -> list[Placed]:
     return new
 
 
-def _amend(tx: Tx, run: Run, placed: Placed) -> None:
+def amend(tx: Tx, run: Run, placed: Placed) -> bool:
+    """Answers whether the run changed."""
     record = placed.record
-    fields: dict[str, Any] = {name: getattr(record, name) for name in _AS_RECORDED.split()}
+    fields: dict[str, Any] = {name: getattr(record, name) for name in AS_RECORDED.split()}
     fields |= {"agent_id": placed.agent_id, "end_user": record.user}
     fields["cost"] = to_nanos(record.cost_usd) if record.cost_usd else 0
     if all(getattr(run, name) == value for name, value in fields.items()):
-        return
+        return False
     rebooked = (run.agent_id, run.cost) != (placed.agent_id, fields["cost"])
     if rebooked:
         _book(tx, run, -1)
@@ -99,6 +100,7 @@ def _amend(tx: Tx, run: Run, placed: Placed) -> None:
     ratings = tx.db.exec(select(Rating).where(Rating.run_id == run.id))
     run.standing = standing_of(run.status, ((each.thumb, each.comment) for each in ratings))
     tx.emit(run.agent_id, "runs.recorded")
+    return True
 
 
 def _book(tx: Tx, run: Run, sign: int) -> None:

@@ -10,6 +10,7 @@ from rules.files.runs import read_runs
 from tests.chatting import make_bot
 from tests.shop import jsonl
 from tests.web.otlp.sending import runs_of
+from tests.web.otlp.test_traces import booked
 
 TRACES = '''id,timestamp,name,userId,sessionId,bookmarked,input,output,tags,user-feedback,stars rating
 t1,2026-01-02T10:00:00.000Z,qa,ada,s1,false,"{""args"":[""Open?""],""kwargs"":{}}","""At nine.""","[""a""]",[0],[1]
@@ -150,3 +151,28 @@ def test_a_promptfoo_sheet_and_json_lines_are_read():
 def test_a_promptfoo_test_without_a_clear_question_is_refused():
     with pytest.raises(Refusal, match=r"test 1: name the variable .* 'city', 'tone'"):
         read_cases(b"- vars: {city: Oslo, tone: dry}", "tests.yaml")
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2), (1, 2, 0), (1, 0, 2)])
+def test_langfuse_traces_and_observations_in_separate_files_make_one_run(api, model_server, order):
+    bot = make_bot(api, model_server)
+    shared = {"trace_id": "t1", "start_time": "2026-01-02 10:00:00", "parent_observation_id": "o0"}
+    model = {"id": "o1", "type": "GENERATION", "input": "Context: … Open?", "output": "9"}
+    model |= {"total_cost": 0.002, "usage_details": {"input": 10, "output": 5}}
+    tool = {"id": "o2", "type": "TOOL", "name": "hours", "output": "9 to 5"}
+    files = [TRACES, jsonl([shared | model]), jsonl([shared | tool])]
+
+    for number in (*order, *order):
+        file = {"name": "export.jsonl" if number else "traces.csv", "text": files[number]}
+        api.do("runsImport", agent=bot.id, file=file)
+
+    _, run = runs_of(api, fields="input output endUser inputTokens costUsd toolCalls { name }")
+    assert run == {
+        "input": "Open?",
+        "output": "At nine.",
+        "endUser": "ada",
+        "inputTokens": 10,
+        "costUsd": "0.002",
+        "toolCalls": [{"name": "hours"}],
+    }
+    assert booked(api) == 2_000_000

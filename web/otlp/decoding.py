@@ -16,12 +16,15 @@ from opentelemetry.proto.collector.trace.v1 import trace_service_pb2 as traces
 from opentelemetry.proto.trace.v1.trace_pb2 import SPAN_FLAGS_CONTEXT_IS_REMOTE_MASK, Status
 
 from rules.errors import invalid
+from rules.json_size import MAX_VALUES, has_too_many_values
 from rules.traces.evaluations import EVENT, Evaluation, read_evaluation
+from rules.traces.logged import MESSAGE_EVENTS, Event, log_of
 from rules.traces.spans import Span, labels_of, read_span
 from rules.values import storable
 from schema.errors import Rejection
 from services.traces.senders import Rejected
 from web.graphql.http import MAX_BODY
+from web.otlp.wire_size import MAX_FIELDS, has_too_many_fields
 
 MAX_ITEMS = 50_000
 _HEXADECIMAL = ("traceId", "spanId", "parentSpanId")
@@ -38,12 +41,15 @@ def read_export(signal: str, body: bytes, is_json: bool, is_gzip: bool) -> Expor
     kind = traces.ExportTraceServiceRequest if signal == "traces" else logs.ExportLogsServiceRequest
     message, body = kind(), _inflated(body) if is_gzip else body
     try:
+        if has_too_many_values(body) if is_json else has_too_many_fields(body, kind.DESCRIPTOR):
+            most = f"{MAX_VALUES:,} values" if is_json else f"{MAX_FIELDS:,} fields"
+            raise Rejection("BODY_TOO_LARGE", f"A request holds at most {most}.", 413)
         if is_json:
             document = json.loads(body, object_hook=_as_protobuf_json)
             json_format.ParseDict({**document}, message, ignore_unknown_fields=True)
         else:
             message.ParseFromString(body)
-    except (ValueError, TypeError, RecursionError, DecodeError, json_format.ParseError):
+    except (ValueError, TypeError, IndexError, RecursionError, DecodeError, json_format.ParseError):
         raise invalid(f"The body is not an OTLP export of {signal}.") from None
     return _traces(message) if signal == "traces" else _logs(message)
 
@@ -97,7 +103,8 @@ def _traces(message: Any) -> Export:
         for span in (span for scope in group.scope_spans for span in scope.spans):
             if _id(span.trace_id, 16) and _id(span.span_id, 8):
                 export.spans.append(_span(span, shared))
-                export.evaluations += _evaluations_on(span)
+                if span.events:
+                    _read_events(span, export)
             else:
                 export.rejected.add(1, "A span needs a trace id of 16 bytes and an id of 8.")
     _require_few(len(export.evaluations))
@@ -120,23 +127,46 @@ def _span(span: Any, shared: dict[str, str]) -> Span:
     )
 
 
-def _evaluations_on(span: Any) -> list[Evaluation]:
+def _read_events(span: Any, export: Export) -> None:
     ids = span.trace_id.hex(), span.span_id.hex()
-    events = (event for event in span.events if event.name == EVENT)
-    return [read_evaluation(_attributes(e.attributes), *ids, e.time_unix_nano) for e in events]
+    read = (each for each in span.events if each.name == EVENT or each.name in MESSAGE_EVENTS)
+    events = [Event(each.name, each.time_unix_nano, _attributes(each.attributes)) for each in read]
+    export.evaluations += [
+        read_evaluation(e.attributes, *ids, e.at) for e in events if e.name == EVENT
+    ]
+    if messages := [event for event in events if event.name != EVENT]:
+        export.spans.append(log_of(*ids, messages, {}))
 
 
 def _logs(message: Any) -> Export:
-    export = Export()
-    scopes = [scope for group in message.resource_logs for scope in group.scope_logs]
-    _require_few(sum(len(scope.log_records) for scope in scopes))
-    for record in (record for scope in scopes for record in scope.log_records):
-        attributes = _attributes(record.attributes)
-        if EVENT in (record.event_name, attributes.get("event.name")):
-            ids = _id(record.trace_id, 16), _id(record.span_id, 8)
-            time = record.time_unix_nano or record.observed_time_unix_nano
-            export.evaluations.append(read_evaluation(attributes, *ids, time))
+    export, groups = Export(), message.resource_logs
+    _require_few(sum(len(scope.log_records) for group in groups for scope in group.scope_logs))
+    for group in groups:
+        calls: dict[tuple[str, str], list[Event]] = {}
+        for record in (record for scope in group.scope_logs for record in scope.log_records):
+            event, trace_id, span_id = (
+                _event(record),
+                _id(record.trace_id, 16),
+                _id(record.span_id, 8),
+            )
+            if event.name == EVENT:
+                export.evaluations.append(
+                    read_evaluation(event.attributes, trace_id, span_id, event.at)
+                )
+            elif event.name in MESSAGE_EVENTS and trace_id and span_id:
+                calls.setdefault((trace_id, span_id), []).append(event)
+            elif event.name in MESSAGE_EVENTS:
+                export.rejected.add(1, "A logged message needs the context of its span.")
+        shared = labels_of(_attributes(group.resource.attributes))
+        export.spans += [log_of(*ids, events, shared) for ids, events in calls.items()]
     return export
+
+
+def _event(record: Any) -> Event:
+    attributes = _attributes(record.attributes)
+    name = record.event_name or str(attributes.get("event.name"))
+    at = record.time_unix_nano or record.observed_time_unix_nano
+    return Event(name, at, attributes, _value(record.body))
 
 
 def _id(raw: bytes, size: int) -> str | None:
@@ -144,7 +174,7 @@ def _id(raw: bytes, size: int) -> str | None:
 
 
 def _attributes(pairs: Iterable[Any]) -> dict[str, Any]:
-    return {pair.key: _value(pair.value) for pair in pairs}
+    return {storable(pair.key): _value(pair.value) for pair in pairs}
 
 
 def _value(value: Any) -> Any:
