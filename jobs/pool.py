@@ -4,8 +4,10 @@ import asyncio
 import logging
 import time
 
+from services.work import outbox
 from services.work.execution import Executor
 from services.work.outbox import DueJob
+from services.work.store import Store
 
 log = logging.getLogger("redraft.jobs")
 
@@ -17,9 +19,17 @@ class Pool:
 
     def start(self, job: DueJob) -> None:
         """A job that is not taken here stays due in the outbox, for a later look."""
-        full = len(self._running) >= self._size
-        if not (full or self._stop.is_set() or job.id in self._running):
+        if self.has_room() and job.id not in self._running:
             self._running[job.id] = asyncio.create_task(self._carry_out(job))
+
+    def has_room(self) -> bool:
+        return len(self._running) < self._size and not self._stop.is_set()
+
+    async def join_others(self, store: Store) -> None:
+        """Take a place in work that other workers share."""
+        for organisation_id, *work in await store.read(None, outbox.with_a_place):
+            if self.has_room() and (job := await store.write(organisation_id, outbox.join, *work)):
+                self.start(job)
 
     async def emptied(self) -> None:
         await asyncio.gather(*self._running.values())

@@ -18,9 +18,10 @@ log = logging.getLogger("redraft.jobs")
 
 async def work(store: Store, wakeups: Wakeups, stop: asyncio.Event) -> None:
     pool = Pool(executor_for(store), store.settings.worker_jobs, stop)
+    upkeep = UPKEEP if store.embedded else [*UPKEEP, pool.join_others]
     async with (
         consuming(store.settings, pool.start) as send,
-        in_background(dispatch(store, wakeups, send, pool.start), sweep(store, UPKEEP)),
+        in_background(dispatch(store, wakeups, send, pool.start), sweep(store, upkeep)),
     ):
         log.info("The worker is ready")
         await stop.wait()

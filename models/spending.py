@@ -64,6 +64,8 @@ class Reservation(Charge, table=True):
     batch: int = 0
     """The last batch that was stored, so that one sent twice counts once."""
     expires_at: datetime
+    lease: str | None = None
+    """That of the job which its writer works on."""
 
 
 class LedgerEntry(Charge, table=True):

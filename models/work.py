@@ -33,11 +33,15 @@ class Counter(SQLModel, table=True):
 class Job(Record, table=True):
     """Work that is still to do. The row goes when the work ends."""
 
-    __table_args__ = (UniqueConstraint("kind", "subject_id"),)
+    __table_args__ = (UniqueConstraint("kind", "subject_id", "part"),)
 
     id: str = identifier("job")
     kind: str
     subject_id: str
+    part: int = 0
+    """Above 0 for a worker that has joined in."""
+    places: int = 1
+    """How many workers may be on its subject, each with a job of its own."""
     member_id: str = reference("member")
     key_id: str | None = None
     due_at: datetime = Field(default_factory=now, index=True)

@@ -1,14 +1,14 @@
 """The jobs that answer an eval run's cases and grade them again, many at once."""
 
 import asyncio
-from collections import deque
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextvars import ContextVar
 from functools import partial
 
 from models.evals import EvalRun
+from rules.errors import Refusal
 from rules.scores import TryStatus
-from services.evals import loading, regrading
+from services.evals import loading, regrading, shares, sharing
 from services.evals.bench import Bench, load_bench
 from services.evals.cases import answer_case, grade_case, time_out
 from services.evals.lifecycle import account_of
@@ -17,7 +17,10 @@ from services.evals.summary import complete
 from services.evals.tries import Task
 from services.spending.gateway import Gateway
 from services.spending.meter import Meter
+from services.spending.pacing import Limit
+from services.work import outbox
 from services.work.execution import Work
+from services.work.tasks import in_background
 
 STOPPED_EARLY = "It stopped at the first case that did not pass."
 
@@ -45,31 +48,45 @@ answering: ContextVar[Answerer] = ContextVar("answering", default=_HERE)
 
 
 class _Feed:
-    """Hands out cases in order, reading a page at a time so that memory stays flat."""
+    """Hands out cases in order, to as many at once as its limit allows."""
 
-    def __init__(self, work: Work, run: EvalRun) -> None:
-        self._work, self._run = work, run
-        self._ready: deque[Task] = deque()
+    def __init__(self, tasks: AsyncIterator[Task], limit: Limit) -> None:
+        self._tasks, self._limit = tasks, limit
         self._reading = asyncio.Lock()
-        self._last = -1
-        self._ended = False
         self.stopped = False
 
-    async def take(self) -> Task | None:
-        async with self._reading:
-            if not self._ready and not self._ended:
-                page = await self._work.read(loading.next_tasks, self._run, self._last)
-                self._ready.extend(page)
-                self._ended = len(page) < loading.PAGE
-                self._last = page[-1].position if page else self._last
-            return self._ready.popleft() if self._ready and not self.stopped else None
+    async def give(self, do_case: Callable[[Task], Awaitable[None]]) -> None:
+        while True:
+            async with self._limit:
+                async with self._reading:
+                    task = await anext(self._tasks, None)
+                if task is None or self.stopped:
+                    return
+                await do_case(task)
 
 
 async def run_eval(work: Work) -> None:
-    bench = await work.write(loading.begin, work.subject_id)
+    try:
+        bench = await work.write(loading.begin, work.subject_id)
+    except Refusal:
+        if not await work.read(sharing.is_newcomer, work.job):
+            raise
+        # Those who are on it hold what it began with, and can finish it.
+        await work.finish(outbox.offer_places, work.job.kind, work.subject_id, 1)
+        return
     if answering.get() is _HERE:
         await bench.warm()
-    feed, answer = _Feed(work, bench.run), answering.get().answer
+    await (_answer_share if sharing.is_shared(work, bench.run) else _answer_all)(work, bench)
+
+
+async def run_regrading(work: Work) -> None:
+    bench = await work.read(partial(load_bench, answering=False), work.subject_id)
+    await _go_through(work, bench, _whole(work, bench.run), grade_case)
+    await work.finish(regrading.end, bench.run.id)
+
+
+async def _answer_all(work: Work, bench: Bench) -> None:
+    feed, answer = _whole(work, bench.run), answering.get().answer
 
     async def answer_and_watch(bench: Bench, gateway: Gateway, task: Task) -> None:
         earlier = dict(task.tries)
@@ -83,19 +100,42 @@ async def run_eval(work: Work) -> None:
     await work.finish(complete, bench.run.id, STOPPED_EARLY if feed.stopped else None)
 
 
-async def run_regrading(work: Work) -> None:
-    bench = await work.read(partial(load_bench, answering=False), work.subject_id)
-    await _go_through(work, bench, _Feed(work, bench.run), grade_case)
-    await work.finish(regrading.end, bench.run.id)
+async def _answer_share(work: Work, bench: Bench) -> None:
+    run, cases = bench.run, Limit(1)
+    inherited = await work.write(shares.enter, run, work.job)
+    async with Meter(work.store, account_of(run), Recorder(run, shared=True), work) as meter:
+        gateway = Gateway(meter, 0)
+        sharer = sharing.Sharer(work, run, gateway.calls, cases)
+        feed = _Feed(sharer.tasks(inherited), cases)
+        async with in_background(sharer.keep_to_terms()):
+            await _in_lanes(work, run, feed, partial(answering.get().answer, bench, gateway))
+    await work.finish(sharing.leave, run.id)
+
+
+def _whole(work: Work, run: EvalRun) -> _Feed:
+    """Every case, read a page at a time so that memory stays flat."""
+
+    async def tasks() -> AsyncIterator[Task]:
+        after = -1
+        while page := await work.read(loading.next_tasks, run, after):
+            for task in page:
+                yield task
+            if len(page) < loading.PAGE:
+                return
+            after = page[-1].position
+
+    return _Feed(tasks(), Limit(run.options.concurrency))
 
 
 async def _go_through(work: Work, bench: Bench, feed: _Feed, do_case: DoCase) -> None:
     run = bench.run
     async with Meter(work.store, account_of(run), Recorder(run), work) as meter:
         gateway = Gateway(meter, run.options.concurrency)
+        await _in_lanes(work, run, feed, partial(do_case, bench, gateway))
 
-        async def do_cases() -> None:
-            while task := await feed.take():
-                await do_case(bench, gateway, task)
 
-        await work.together(do_cases() for _ in range(min(run.options.concurrency, run.case_count)))
+async def _in_lanes(
+    work: Work, run: EvalRun, feed: _Feed, do_case: Callable[[Task], Awaitable[None]]
+) -> None:
+    lanes = range(min(run.options.concurrency, run.case_count))
+    await work.together(feed.give(do_case) for _ in lanes)

@@ -8,12 +8,12 @@ from sqlmodel import col, delete, select, update
 
 from models.columns import now
 from models.evals import EvalCase, EvalKind, EvalRun, Side, Try
-from models.spending import LedgerEntry, Purpose, Reservation
+from models.spending import LedgerEntry, Purpose
 from rules.errors import conflict
 from rules.progress import WorkStatus
 from rules.results import RunOptions
 from rules.scores import TryStatus
-from services.evals import reuse
+from services.evals import reuse, shares
 from services.evals.planning import Plan
 from services.evals.queries import require_controlled
 from services.evals.recording import recount
@@ -121,7 +121,9 @@ def cancel(tx: Tx, eval_run_id: str) -> EvalRun:
 
 
 def halt(tx: Tx, eval_run_id: str, status: WorkStatus, reason: str) -> None:
-    set_status(tx, tx.db.get_one(EvalRun, eval_run_id), status, reason)
+    if not shares.ask_to_stop(tx, JOB, eval_run_id, status, reason):
+        outbox.withdraw(tx, JOB, eval_run_id)  # a worker may have been about to join
+        set_status(tx, tx.db.get_one(EvalRun, eval_run_id), status, reason)
 
 
 def set_status(tx: Tx, run: EvalRun, status: WorkStatus, reason: str | None = None) -> None:
@@ -136,7 +138,7 @@ def forgive_lost_calls(tx: Tx, run: EvalRun) -> None:
 
     Only a run's own budget grows. Monthly caps and a parent's budget stay as they are.
     """
-    ledger.write_off(tx, col(Reservation.work_id) == run.id)
+    ledger.write_off_abandoned(tx, run.id)
     written_off = (LedgerEntry.work_id == run.id, LedgerEntry.model == "")
     lost = int(tx.db.exec(select(func.sum(LedgerEntry.amount)).where(*written_off)).one() or 0)
     limit = caps.limits(tx, [run.id]).get(run.id)

@@ -22,15 +22,16 @@ PAGE = 500
 def begin(tx: Tx, eval_run_id: str) -> Bench:
     bench = load_bench(tx, eval_run_id)
     forgive_lost_calls(tx, bench.run)
-    set_status(tx, bench.run, WorkStatus.RUNNING)
+    if bench.run.status is not WorkStatus.RUNNING:
+        set_status(tx, bench.run, WorkStatus.RUNNING)
     return bench
 
 
-def next_tasks(tx: Tx, run: EvalRun, after: int) -> list[Task]:
+def next_tasks(tx: Tx, run: EvalRun, after: int, *only: bool) -> list[Task]:
     require_may_run(tx, run)
     asked = (col(EvalCase.eval_run_id) == run.id) & col(EvalCase.exclusion).is_(None)
     query = select(EvalCase.position, col(CaseRevision.content)).join(CaseRevision)
-    query = query.where(asked, EvalCase.position > after).order_by(col(EvalCase.position))
+    query = query.where(asked, EvalCase.position > after, *only).order_by(col(EvalCase.position))
     tasks = {
         position: Task(position, with_checks(content, run.grading.checks))
         for position, content in tx.db.exec(query.limit(PAGE))
@@ -38,6 +39,11 @@ def next_tasks(tx: Tx, run: EvalRun, after: int) -> list[Task]:
     for state in _states(tx, run, after + 1, max(tasks, default=after)):
         tasks[state.position].tries[state.side, state.number] = state
     return list(tasks.values())
+
+
+def tasks_in(tx: Tx, run: EvalRun, span: range) -> list[Task]:
+    """For a span of at most a page."""
+    return next_tasks(tx, run, span.start - 1, EvalCase.position < span.stop)
 
 
 def each_task(tx: Tx, run: EvalRun) -> Iterator[Task]:

@@ -10,6 +10,7 @@ from sqlmodel import col, select, update
 from models.evals import EvalKind, EvalRun, Try
 from models.runs import Run
 from services.evals.tries import STORED, TryResult, TryState
+from services.work.events import seconds_quiet
 from services.work.transaction import Tx
 
 SECONDS_BETWEEN_EVENTS = 0.25
@@ -18,6 +19,8 @@ SECONDS_BETWEEN_EVENTS = 0.25
 @dataclass(slots=True)
 class Recorder:
     run: EvalRun
+    shared: bool = False
+    """Whether other workers tell of its progress too."""
     _told_at: float = 0.0
 
     def __call__(self, tx: Tx, results: list[TryResult]) -> None:
@@ -38,10 +41,15 @@ class Recorder:
             tries_planned=EvalRun.tries_planned + unplanned,
         )
         tx.db.connection().execute(progress.where(col(EvalRun.id) == self.run.id))
-        if time.monotonic() - self._told_at >= SECONDS_BETWEEN_EVENTS:
+        if self._is_time_to_tell(tx):
             self._told_at = time.monotonic()
             tx.emit(self.run.id, "progress")
             tx.emit(self.run.dataset_id, "eval.progress", self.run.id)
+
+    def _is_time_to_tell(self, tx: Tx) -> bool:
+        if time.monotonic() - self._told_at < SECONDS_BETWEEN_EVENTS:
+            return False
+        return not self.shared or seconds_quiet(tx, self.run.id) >= SECONDS_BETWEEN_EVENTS
 
 
 def recount(tx: Tx, run: EvalRun) -> None:

@@ -45,7 +45,9 @@ def is_stored(tx: Tx, reservation_id: str, batch: Batch) -> bool:
     return number == batch.number
 
 
-def reserve(tx: Tx, account: Account, reservation_id: str, batch: Batch) -> Grant:
+def reserve(
+    tx: Tx, account: Account, reservation_id: str, batch: Batch, lease: str | None
+) -> Grant:
     """Hold the worst case of as many waiting calls as every cap allows."""
     if batch.last:
         tx.db.exec(delete(Reservation).where(col(Reservation.id) == reservation_id))
@@ -59,6 +61,7 @@ def reserve(tx: Tx, account: Account, reservation_id: str, batch: Batch) -> Gran
         "id": reservation_id,
         "created_at": now(),
         "expires_at": now() + LEASE,
+        "lease": lease,
         "batch": batch.number,
         "calls": batch.calls_in_flight + grant.calls,
         "amount": batch.held + sum(batch.wanted[: grant.calls]),

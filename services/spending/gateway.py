@@ -17,7 +17,7 @@ from llm.messages import Failure, ProviderError, Reply, Request, Usage
 from rules.errors import ErrorCode, Refusal
 from rules.money import Price
 from services.spending.meter import Metering, OutOfBudget
-from services.spending.pacing import Patience, pace_of
+from services.spending.pacing import Limit, Patience, pace_of
 from services.spending.profiles import Model
 from services.work.execution import Halt
 
@@ -57,7 +57,7 @@ class Gateway:
 
     def __init__(self, meter: Metering, concurrency: int) -> None:
         self.meter = meter
-        self._slots = asyncio.Semaphore(concurrency)
+        self.calls = Limit(concurrency)
         self._patience: dict[str, Patience] = defaultdict(Patience)
         self._fatal: str | None = None
 
@@ -97,7 +97,7 @@ class Gateway:
         self, model: Model, worst: int, send: Callable[[], Awaitable[R]]
     ) -> tuple[R, int]:
         pace, work = pace_of(model.connection), self.meter.work
-        async with self._slots, pace, work.paid_call() if work else contextlib.nullcontext():
+        async with self.calls, pace, work.paid_call() if work else contextlib.nullcontext():
             await self._reserve(model, worst)
             began = time.monotonic()
             try:

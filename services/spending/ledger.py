@@ -9,6 +9,7 @@ from sqlmodel import col, select
 from models.agents import Agent
 from models.columns import new_id, now
 from models.spending import LedgerEntry, Purpose, Reservation, Tally
+from models.work import Job
 from rules.errors import invalid
 from rules.permissions import Permission
 from services.access.policy import require, require_permission
@@ -53,6 +54,12 @@ def write_off(tx: Tx, which: ColumnElement[bool]) -> None:
             line = Line("", unknown=True, calls=lost.calls, amount=lost.amount)
             book(tx, Account.of(lost), [line], entry_id=lost.id)
         tx.db.delete(lost)
+
+
+def write_off_abandoned(tx: Tx, work_id: str) -> None:
+    """Those of one piece of work whose writer has lost its lease."""
+    leased = select(Job.id).where(Job.lease == Reservation.lease).exists()
+    write_off(tx, (col(Reservation.work_id) == work_id) & ~leased)
 
 
 def write_off_expired(tx: Tx) -> None:

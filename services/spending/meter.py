@@ -5,11 +5,8 @@ import time
 from collections.abc import Callable
 from typing import Any, Protocol, Self
 
-from sqlmodel import col
-
 from llm.messages import Usage
 from models.columns import new_id
-from models.spending import Reservation
 from services.spending import ledger
 from services.spending.batches import Batch, Grant, is_stored, reserve
 from services.spending.caps import Account
@@ -69,8 +66,7 @@ class Meter:
 
     async def __aenter__(self) -> Self:
         if self.work:
-            earlier = col(Reservation.work_id) == self.account.work_id
-            await self.work.write(ledger.write_off, earlier)
+            await self.work.write(ledger.write_off_abandoned, self.account.work_id)
         self._loop = asyncio.create_task(self._keep_flushing())
         return self
 
@@ -205,7 +201,9 @@ class Meter:
                 self._save(tx, results)
         if not leased:
             batch.wanted = []
-        grant = reserve(tx, self.account, self._id, batch)
+        grant = reserve(
+            tx, self.account, self._id, batch, self.work.job.lease if self.work else None
+        )
         return grant if leased else None
 
     def _fail(self, error: Exception) -> None:

@@ -27,18 +27,17 @@ def pace_of(connection: Connection) -> "Pace":
     return paces[connection]
 
 
-class Pace:
-    """A semaphore that halves when the provider throttles, and grows back as calls succeed."""
+class Limit:
+    """A semaphore whose size can change. Those who are inside when it shrinks stay."""
 
-    def __init__(self, most: float) -> None:
-        self._most = self._allowed = most
-        self._running = 0
+    def __init__(self, allowed: float) -> None:
+        self.allowed = allowed
+        self.running = 0
         self._waiting: deque[asyncio.Future[None]] = deque()
-        self._slowed_at = 0.0
 
     async def __aenter__(self) -> None:
         if self._has_room() and not self._waiting:
-            self._running += 1
+            self.running += 1
             return
         turn = asyncio.get_running_loop().create_future()
         self._waiting.append(turn)
@@ -51,27 +50,40 @@ class Pace:
             raise
 
     async def __aexit__(self, *_: object) -> None:
-        self._running -= 1
+        self.running -= 1
         self._admit()
 
-    def succeeded(self) -> None:
-        self._allowed = min(self._most, self._allowed + 1 / self._allowed**0.5)
-
-    def throttled(self, started_at: float) -> None:
-        """Calls that began before the last slowdown say nothing about the present pace."""
-        if started_at >= self._slowed_at:
-            self._allowed = max(1.0, min(self._allowed, self._running) / 2)
-            self._slowed_at = time.monotonic()
+    def allow(self, allowed: float) -> None:
+        self.allowed = allowed
+        self._admit()
 
     def _has_room(self) -> bool:
-        return self._running + 1 <= self._allowed
+        return self.running + 1 <= self.allowed
 
     def _admit(self) -> None:
         while self._waiting and self._has_room():
             turn = self._waiting.popleft()
             if not turn.done():
-                self._running += 1
+                self.running += 1
                 turn.set_result(None)
+
+
+class Pace(Limit):
+    """It halves when the provider throttles, and grows back as calls succeed."""
+
+    def __init__(self, most: float) -> None:
+        super().__init__(most)
+        self._most = most
+        self._slowed_at = 0.0
+
+    def succeeded(self) -> None:
+        self.allowed = min(self._most, self.allowed + 1 / self.allowed**0.5)
+
+    def throttled(self, started_at: float) -> None:
+        """Calls that began before the last slowdown say nothing about the present pace."""
+        if started_at >= self._slowed_at:
+            self.allowed = max(1.0, min(self.allowed, self.running) / 2)
+            self._slowed_at = time.monotonic()
 
 
 @dataclass(slots=True)

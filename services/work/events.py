@@ -1,5 +1,6 @@
 """Reading the event log, and keeping it short."""
 
+import math
 from datetime import timedelta
 
 from sqlalchemy import delete, func
@@ -37,6 +38,13 @@ def missed_events(
     if topic is not None:
         query = query.where(Event.topic == topic)
     return list(tx.db.exec(query.order_by(col(Event.sequence)).limit(limit)))
+
+
+def seconds_quiet(tx: Tx, topic: str) -> float:
+    """Since the topic's latest event."""
+    query = select(Event.created_at).where(Event.topic == topic)
+    latest = tx.db.exec(query.order_by(col(Event.sequence).desc()).limit(1)).first()
+    return (now() - latest).total_seconds() if latest else math.inf
 
 
 def has_old_events(tx: Tx) -> bool:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
+from sqlalchemy import ColumnElement, func
 from sqlmodel import col, delete, select, update
 
 from models.columns import new_id, now
@@ -24,8 +25,7 @@ class DueJob:
 
 def enqueue(tx: Tx, kind: str, subject_id: str) -> None:
     """Ask for work with the caller's rights. Refused while a living process is on it."""
-    earlier = tx.db.exec(select(Job).where(Job.kind == kind, Job.subject_id == subject_id)).first()
-    if earlier and is_held(earlier):
+    if any(map(is_held, tx.db.exec(select(Job).where(_on(kind, subject_id))).all())):
         raise conflict("This is running right now. Wait for it, or cancel it.")
     withdraw(tx, kind, subject_id)
     holder = tx.store.holder
@@ -45,7 +45,35 @@ def enqueue(tx: Tx, kind: str, subject_id: str) -> None:
 
 def withdraw(tx: Tx, kind: str, subject_id: str) -> None:
     """Drop a job. Whoever is working on it loses the lease and stops."""
-    tx.db.exec(delete(Job).where(col(Job.kind) == kind, col(Job.subject_id) == subject_id))
+    tx.db.exec(delete(Job).where(_on(kind, subject_id)))
+
+
+def offer_places(tx: Tx, kind: str, subject_id: str, places: int) -> None:
+    """Let workers join until so many are on it. Those who have joined stay."""
+    tx.db.exec(update(Job).where(_on(kind, subject_id)).values(places=places))
+
+
+def with_a_place(tx: Tx) -> list[tuple[str, str, str]]:
+    """The organisation, kind and subject of work that this process could join."""
+    subject = col(Job.organisation_id), col(Job.kind), col(Job.subject_id)
+    mine = func.count().filter(col(Job.holder) == this_process())
+    query = select(*subject).where(Job.places > 1).group_by(*subject)
+    return list(tx.db.exec(query.having(func.count() < func.min(Job.places), mine == 0)))
+
+
+def join(tx: Tx, kind: str, subject_id: str) -> DueJob | None:
+    """A job beside the others and with their rights, set aside for this process."""
+    others = tx.db.exec(select(Job).where(_on(kind, subject_id))).all()
+    if not others or len(others) >= others[0].places:
+        return None
+    same = {"organisation_id", "kind", "subject_id", "places", "member_id", "key_id"}
+    job = Job(
+        **others[0].model_dump(include=same),
+        part=max(other.part for other in others) + 1,
+        holder=this_process(),
+        due_at=now() + LEASE,
+    )
+    return DueJob(tx.add(job).id, job.organisation_id)
 
 
 def due(tx: Tx, limit: int = 500) -> list[DueJob]:
@@ -68,7 +96,7 @@ def claim(tx: Tx, job_id: str) -> Job | None:
     job = tx.db.get(Job, job_id)
     if job is None:
         return None
-    set_aside = job.lease is None and job.holder is not None and job.holder == tx.store.holder
+    set_aside = job.lease is None and job.holder == this_process()
     if job.due_at > now() and not set_aside:
         return None
     job.holder, job.lease, job.due_at = this_process(), new_id("lease"), now() + LEASE
@@ -116,3 +144,7 @@ def expire(tx: Tx, job: Job) -> None:
 
 def is_held(job: Job) -> bool:
     return job.holder is not None and job.due_at > now() and not is_dead(job.holder)
+
+
+def _on(kind: str, subject_id: str) -> ColumnElement[bool]:
+    return (col(Job.kind) == kind) & (col(Job.subject_id) == subject_id)
