@@ -232,6 +232,7 @@ def upgrade() -> None:
         sa.Column("amount", sa.BigInteger(), nullable=False),
         sa.Column("batch", sa.Integer(), nullable=False),
         sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("lease", sa.String(), nullable=True),
         sa.ForeignKeyConstraint(
             ["organisation_id"], ["organisation.id"], name=op.f("fk_reservation_organisation_id")
         ),
@@ -427,6 +428,8 @@ def upgrade() -> None:
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("kind", sa.String(), nullable=False),
         sa.Column("subject_id", sa.String(), nullable=False),
+        sa.Column("part", sa.Integer(), nullable=False),
+        sa.Column("places", sa.Integer(), nullable=False),
         sa.Column("member_id", sa.String(), nullable=False),
         sa.Column("key_id", sa.String(), nullable=True),
         sa.Column("due_at", sa.DateTime(timezone=True), nullable=False),
@@ -438,7 +441,7 @@ def upgrade() -> None:
             ["organisation_id"], ["organisation.id"], name=op.f("fk_job_organisation_id")
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_job")),
-        sa.UniqueConstraint("kind", "subject_id", name=op.f("uq_job_kind_subject_id")),
+        sa.UniqueConstraint("kind", "subject_id", "part", name=op.f("uq_job_kind_subject_id_part")),
     )
     op.create_index(op.f("ix_job_due_at"), "job", ["due_at"], unique=False)
     op.create_table(
@@ -807,6 +810,18 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_environment")),
         sa.UniqueConstraint("agent_id", "name", name=op.f("uq_environment_agent_id_name")),
     )
+    op.create_table(
+        "eval_share",
+        sa.Column("job_id", sa.String(), nullable=False),
+        sa.Column("eval_run_id", sa.String(), nullable=False),
+        sa.Column("calls", sa.Integer(), nullable=False),
+        sa.Column("spans", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["job_id"], ["job.id"], name=op.f("fk_eval_share_job_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("job_id", name=op.f("pk_eval_share")),
+    )
+    op.create_index(op.f("ix_eval_share_eval_run_id"), "eval_share", ["eval_run_id"], unique=False)
     op.create_table(
         "run",
         sa.Column("id", sa.String(), nullable=False),
@@ -1408,6 +1423,21 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("eval_run_id", name=op.f("pk_draft_check")),
     )
     op.create_index(op.f("ix_draft_check_agent_id"), "draft_check", ["agent_id"], unique=False)
+    op.create_table(
+        "eval_division",
+        sa.Column("eval_run_id", sa.String(), nullable=False),
+        sa.Column("positions", sa.Integer(), nullable=False),
+        sa.Column("dealt", sa.Integer(), nullable=False),
+        sa.Column("ending", sa.String(40), nullable=True),
+        sa.Column("reason", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["eval_run_id"],
+            ["eval_run.id"],
+            name=op.f("fk_eval_division_eval_run_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("eval_run_id", name=op.f("pk_eval_division")),
+    )
     op.create_table(
         "eval_side",
         sa.Column("eval_run_id", sa.String(), nullable=False),
