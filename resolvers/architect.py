@@ -5,7 +5,7 @@ from decimal import Decimal
 import strawberry
 from strawberry import ID
 
-from rules.money import to_nanos
+from rules.money import to_nanos, to_usd
 from schema.architect import ArchitectChat, ArchitectChatPayload
 from schema.connections import Connection, connect
 from schema.context import Info
@@ -22,10 +22,17 @@ class Queries:
     ) -> Connection[ArchitectChat]:
         return await connect(info, ArchitectChat.of, chats.list_chats, first, after)
 
+    @resolved("The most that one answer of the Architect can cost.")
+    def architect_answer_limit_usd(self) -> Decimal:
+        return to_usd(chats.MOST_PER_MESSAGE)
+
 
 @strawberry.type
 class Mutations:
-    @mutation("Say something in a chat, or begin one with a `model`. An answer costs at most $2.")
+    @mutation(
+        "Say something in a chat, or begin one with a `model`. "
+        "An answer costs at most `architectAnswerLimitUsd`."
+    )
     async def architect_say(
         self, info: Info, text: str, chat: ID | None = None, model: str | None = None
     ) -> ArchitectChatPayload:

@@ -127,6 +127,8 @@ class RefusalReason(StrEnum):
     PERSONAL_DETAILS = "personal_details"
     CREDENTIAL = "credential"
     DISMISSED_BEFORE = "dismissed_before"
+    ALREADY_WAITING = "already_waiting"
+    TOO_LONG = "too_long"
     NO_SUCH_TOOL = "no_such_tool"
     NO_SUCH_RESOURCE = "no_such_resource"
     SETTING_NOT_ALLOWED = "setting_not_allowed"

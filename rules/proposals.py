@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from rules import variables
 from rules.anchoring import Anchor, Unusable, apply_all, collisions, fit_wording, locate
-from rules.evidence import RefusalReason, RefusedIdea, TextProposal
+from rules.evidence import AnyProposal, RefusalReason, RefusedIdea, TextProposal
 from rules.personal_details import detail_keys, personal_details, without_personal_details
 from rules.redaction import MARKER, credentials, redact
+from rules.spec import MAX_INSTRUCTIONS
 from rules.unsupported import unsupported
 from rules.words import TOKEN_BUT_BACKTICK, Words
 
@@ -34,16 +35,16 @@ def vet(
     anchor = locate(instructions, proposal.passage, proposal.occurrence, order)
     replacement = fit_wording(instructions, anchor, proposal.replacement)
     _require_change(instructions, proposal, anchor, replacement)
-    _require_variables(instructions, apply_all(instructions, [(anchor, replacement)]))
+    require_sound(instructions, apply_all(instructions, [(anchor, replacement)]))
     _refuse_dismissed(anchor.text, replacement, dismissed)
     return Vetted(anchor, replacement, vet_wording(instructions, replacement, evidence_texts))
 
 
 def vet_together(instructions: str, edits: Sequence[tuple[Anchor, str]]) -> None:
-    """Raise `Unusable` if the last edit takes a variable that the others had left."""
+    """Raise `Unusable` if the last edit takes a variable, or the room, that the others left."""
     later = {max(pair) for pair in collisions(dict(enumerate(anchor for anchor, _ in edits)))}
     together = [edit for number, edit in enumerate(edits) if number not in later]
-    _require_variables(instructions, apply_all(instructions, together))
+    require_sound(instructions, apply_all(instructions, together))
 
 
 def vet_wording(present: str, new: str, evidence_texts: Sequence[str]) -> list[str]:
@@ -57,6 +58,10 @@ def safe_idea(text: str) -> str:
     """A refused idea fit to list and log: short, with no credential or personal detail."""
     safe = without_personal_details(redact(text)).strip()
     return safe if len(safe) <= MAX_IDEA_LENGTH else safe[: MAX_IDEA_LENGTH - 1] + "…"
+
+
+def refused_as(problem: Unusable, proposal: AnyProposal) -> RefusedIdea:
+    return RefusedIdea(reason=problem.reason, message=str(problem), idea=safe_idea(proposal.idea))
 
 
 def safe_refusal(refused: RefusedIdea) -> RefusedIdea:
@@ -78,7 +83,11 @@ def _as_lines(text: str) -> str:
     return "\n".join(["", *filter(None, map(str.strip, text.splitlines())), ""])
 
 
-def _require_variables(old: str, new: str) -> None:
+def require_sound(old: str, new: str) -> None:
+    """Raise `Unusable` if the new instructions pass their limit, or lack a variable of the old."""
+    if len(new) > MAX_INSTRUCTIONS:
+        message = f"It makes the text longer than {MAX_INSTRUCTIONS:,} characters."
+        raise Unusable(RefusalReason.TOO_LONG, message)
     if lost := sorted(variables.names(old) - variables.names(new)):
         listed = ", ".join("{{" + name + "}}" for name in lost)
         raise Unusable(RefusalReason.VARIABLE_LOST, f"It removes {listed} from the instructions.")
@@ -103,10 +112,11 @@ def _refuse_personal_details(instructions: str, replacement: str, evidence: Sequ
 
 
 def _refuse_dismissed(passage: str, replacement: str, dismissed: Sequence[tuple[str, str]]) -> None:
-    change = _gist(passage), _gist(replacement)
-    if any((_gist(old), _gist(new)) == change for old, new in dismissed):
+    change = gist(passage), gist(replacement)
+    if any((gist(old), gist(new)) == change for old, new in dismissed):
         raise Unusable(RefusalReason.DISMISSED_BEFORE, "The same change was dismissed before.")
 
 
-def _gist(text: str) -> str:
+def gist(text: str) -> str:
+    """The same for wordings that differ only in case, spacing, quotation marks or a full stop."""
     return Words(text, TOKEN_BUT_BACKTICK).spaced.casefold().strip(" .")

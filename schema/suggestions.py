@@ -6,9 +6,7 @@ import strawberry
 
 from models import suggestions as rows
 from models.agents import Agent as AgentRow
-from rules.changes.describing import text_of, title_of
 from rules.changes.kinds import Kind
-from rules.changes.vetting import is_editable
 from schema.agents import Agent
 from schema.changes import Change, change_of
 from schema.connections import Connection, connect
@@ -59,7 +57,7 @@ class Suggestion(Node, View[rows.Suggestion]):
 
     @resolved("What it does, in a few words.")
     def title(self) -> str:
-        return title_of(self.row.change)
+        return self.row.change.title
 
     @resolved("What it would change.")
     def change(self) -> Change:
@@ -67,11 +65,11 @@ class Suggestion(Node, View[rows.Suggestion]):
 
     @resolved("The text or value that it replaces.")
     def passage(self) -> str:
-        return text_of(self.row.change)[0]
+        return self.row.change.texts[0]
 
     @resolved("What it puts there: the proposal, or a person's own wording.")
     def replacement(self) -> str:
-        return text_of(self.row.change)[1]
+        return self.row.change.texts[1]
 
     @resolved("Whether a person gave it their own wording.")
     def reworded(self) -> bool:
@@ -79,7 +77,7 @@ class Suggestion(Node, View[rows.Suggestion]):
 
     @resolved("Whether it is a text or a single value, which a person may reword.")
     def editable(self) -> bool:
-        return is_editable(self.row.change)
+        return self.row.change.is_editable
 
     @resolved("Whether it lets the agent reach more.")
     def widens_access(self) -> bool:
@@ -114,9 +112,13 @@ class Suggestion(Node, View[rows.Suggestion]):
     async def can_accept(self, info: Info) -> bool:
         return await self._blocked(info, Decision.ACCEPT) is None
 
-    @resolved("Why accepting or editing would be refused.")
+    @resolved("Why accepting would be refused.")
     async def accept_blocked(self, info: Info) -> UserError | None:
         return await self._blocked(info, Decision.ACCEPT)
+
+    @resolved("Why accepting it in any other wording would be refused.")
+    async def edit_blocked(self, info: Info) -> UserError | None:
+        return await self._blocked(info, Decision.EDIT)
 
     @resolved("Why `suggestionCreateSkill` would be refused.")
     async def create_skill_blocked(self, info: Info) -> UserError | None:

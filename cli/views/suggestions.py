@@ -10,7 +10,6 @@ from cli.views.diffs import show_diff
 from models.agents import Agent
 from models.runs import Run
 from models.suggestions import Quote, Suggestion, SuggestionState
-from rules.changes.describing import text_of, title_of
 from rules.diff import DiffLine
 from rules.redaction import redact
 from services.runs.queries import runs_by_id
@@ -57,9 +56,9 @@ def describe_card(card: Card) -> dict[str, Any]:
         "dropped_quotes",
         "fits_draft",
     )
-    passage, replacement = text_of(change)
+    passage, replacement = change.texts
     return {name: getattr(suggestion, name) for name in names} | {
-        "title": title_of(change),
+        "title": change.title,
         "passage": passage,
         "replacement": replacement,
         "widens_access": change.widens,
@@ -85,7 +84,7 @@ def show_card(card: Card, to: Terminal = out) -> None:
     stale = suggestion.state is SuggestionState.WAITING and not suggestion.fits_draft
     to.say(
         "\n",
-        (title_of(suggestion.change), "bold"),
+        (suggestion.change.title, "bold"),
         "  ",
         (suggestion.id, "cyan"),
         (f"  {suggestion.state}", "dim"),

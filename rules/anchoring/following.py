@@ -26,7 +26,7 @@ class _Edit:
             return -1 if index < 0 else len(self.new)
         if (kept := _through(self._lines, index)) is not None:
             return kept
-        gap = self._gaps[bisect_right(self._gaps, index, key=lambda gap: gap.old) - 1]
+        gap = self._gap_at(index)
         if gap not in self._words:
             old, new = self.old[gap.old : gap.old_end], self.new[gap.new : gap.new_end]
             self._words[gap] = _in_characters(pieces(old), pieces(new)) if new else []
@@ -36,10 +36,26 @@ class _Edit:
     def position(self, index: int) -> int | None:
         """A position between characters keeps to its left neighbour, or to the end of its line."""
         left, right = self.character(index - 1), self.character(index)
-        ends_line = (
-            self.old[index : index + 1] in "\r\n" and self.old[index - 1 : index] not in "\n"
+        if left is None:
+            return self._among_lines(index) if right is None else right
+        if right is None or self.old[index : index + 1] not in "\r\n":
+            return left + 1
+        was_empty, is_empty = (
+            self.old[index - 1 : index] in "\n",
+            self.new[right - 1 : right] in "\n",
         )
-        return right if left is None or (ends_line and right is not None) else left + 1
+        return left + 1 if was_empty and not is_empty else right
+
+    def _among_lines(self, index: int) -> int | None:
+        """Between two lines that are both gone, it keeps its number among those in their place."""
+        gap = self._gap_at(index)
+        if self.old[index - 1] != "\n":
+            return None
+        above = lines(self.new[gap.new : gap.new_end])[: self.old.count("\n", gap.old, index)]
+        return gap.new + sum(len(line) for line in above if line.endswith("\n"))
+
+    def _gap_at(self, index: int) -> Gap:
+        return self._gaps[bisect_right(self._gaps, index, key=lambda gap: gap.old) - 1]
 
     def wrote(self, start: int, end: int) -> bool:
         """Whether the edit wrote any of this stretch of the new text."""

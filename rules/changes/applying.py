@@ -2,26 +2,15 @@
 
 from collections.abc import Iterable, Mapping
 from itertools import combinations
-from typing import Any
 
-from rules import anchoring
-from rules.anchoring import Anchor
-from rules.changes.kinds import (
-    ApprovalChange,
-    BindingChange,
-    Change,
-    SettingChange,
-    SkillChange,
-    TextChange,
-)
-from rules.changes.paths import Gone, Path, value_at, with_value
-from rules.errors import ErrorCode, Refusal
-from rules.spec import ApprovalMode, Candidate, Spec
+from rules import anchoring, proposals, variables
+from rules.anchoring import Anchor, Unusable
+from rules.changes.kinds import Change, SkillChange, TextChange
+from rules.errors import Refusal, invalid
+from rules.spec import MAX_INSTRUCTIONS, Candidate, Spec
 
 Changes = Mapping[str, Change]
 """All open changes to one draft, under keys that stay the same."""
-
-NO_LONGER_FITS = "What it changes is no longer in the draft as it was."
 
 
 def fits(spec: Spec, change: Change) -> bool:
@@ -29,43 +18,46 @@ def fits(spec: Spec, change: Change) -> bool:
     if isinstance(change, TextChange):
         return change.anchor.fits
     try:
-        _toggled(spec, change)
+        change.toggled(spec)
     except Refusal:
         return False
     return True
+
+
+def require_harmless(spec: Spec, change: Change) -> None:
+    """Refuse a fitting change that would take the instructions' last use of a variable, or make
+    them too long. Other decisions since it was proposed, or a person's wording, can do that."""
+    if not isinstance(change, TextChange):
+        return
+    text, at = spec.instructions, change.anchor
+    nearby = variables.names(at.before + at.text + at.after)
+    if nearby or len(text) + len(change.wording) > MAX_INSTRUCTIONS:
+        _require_sound(text, anchoring.apply_all(text, [(at, change.fitted(text))]))
 
 
 def toggle(spec: Spec, changes: Changes, key: str) -> tuple[Spec, dict[str, Change]]:
     """Apply one change or, if it is applied, take it out again. The others follow."""
     change = changes[key]
     if isinstance(change, TextChange):
-        text = change.passage if change.applied else _fitted(spec.instructions, change)
-        instructions, anchors = anchoring.rewrite(spec.instructions, _anchors(changes), key, text)
-        spec, moved = (
-            Spec.parse(spec.stored() | {"instructions": instructions}),
-            _moved(changes, anchors),
-        )
+        spec, moved = _rewritten(spec, changes, key, change)
     else:
-        moved = {**changes, key: _with_order(spec, change, changes.values())}
-        spec = _toggled(spec, change)
+        moved = {**changes, key: change.prepared(spec, changes.values())}
+        spec = change.toggled(spec)
     worded = moved[key].as_undecided() if change.applied else moved[key]
     return spec, moved | {key: worded.but(applied=not change.applied)}
 
 
 def follow(old: Spec, new: Spec, changes: Changes) -> dict[str, Change]:
     """The changes after an edit by hand."""
-    anchors = _anchors(changes)
-    if old.instructions == new.instructions or not anchors:
-        return dict(changes)
-    return _moved(changes, anchoring.follow(old.instructions, new.instructions, anchors))
+    return _moved(changes, anchoring.follow(old.instructions, new.instructions, _anchors(changes)))
 
 
 def collisions(changes: Changes) -> list[tuple[str, str]]:
     """Pairs of which only one can be applied."""
-    places = {key: place for key, change in changes.items() if (place := _place(change))}
+    parts = {key: change.part for key, change in changes.items() if change.part}
     overlapping = [
         (one, other)
-        for (one, here), (other, there) in combinations(places.items(), 2)
+        for (one, here), (other, there) in combinations(parts.items(), 2)
         if here[: len(there)] == there[: len(here)]
     ]
     return anchoring.collisions(_anchors(changes)) + overlapping
@@ -76,12 +68,12 @@ def resulting_spec(spec: Spec, changes: Iterable[Change]) -> Spec:
     texts = []
     for change in changes:
         if isinstance(change, TextChange):
-            texts.append((change.anchor, _fitted(spec.instructions, change)))
+            texts.append((change.anchor, change.fitted(spec.instructions)))
         else:
-            spec = _toggled(spec, change)
-    return Spec.parse(
-        spec.stored() | {"instructions": anchoring.apply_all(spec.instructions, texts)}
-    )
+            spec = change.toggled(spec)
+    instructions = anchoring.apply_all(spec.instructions, texts)
+    _require_sound(spec.instructions, instructions)
+    return _with_instructions(spec, instructions)
 
 
 def candidate_with(spec: Spec, changes: Iterable[Change]) -> Candidate:
@@ -92,83 +84,27 @@ def candidate_with(spec: Spec, changes: Iterable[Change]) -> Candidate:
     return Candidate(spec=resulting_spec(spec, others), temporary_skills=skills)
 
 
-def _toggled(
-    spec: Spec, change: SettingChange | ApprovalChange | BindingChange | SkillChange
-) -> Spec:
-    data = spec.stored()
+def _rewritten(
+    spec: Spec, changes: Changes, key: str, change: TextChange
+) -> tuple[Spec, dict[str, Change]]:
+    if change.applied:
+        text = change.restored(spec.instructions)
+        changes = {**changes, key: change.but(passage=text)}
+    else:
+        text = change.fitted(spec.instructions)
+    instructions, anchors = anchoring.rewrite(spec.instructions, _anchors(changes), key, text)
+    return _with_instructions(spec, instructions), _moved(changes, anchors)
+
+
+def _require_sound(old: str, new: str) -> None:
     try:
-        if isinstance(change, SettingChange):
-            data = _with_setting(data, change)
-        elif not isinstance(change, ApprovalChange):
-            data = _with_binding(data, change)
-        if not change.applied:
-            data["approvals"] = list(dict.fromkeys((*spec.approvals, *change.approvals)))
-        return Spec.parse(data)
-    except (Gone, Refusal):
-        raise Refusal(ErrorCode.NO_LONGER_FITS, NO_LONGER_FITS) from None
+        proposals.require_sound(old, new)
+    except Unusable as problem:
+        raise invalid(f"{problem} Word it differently, or edit the draft itself.") from None
 
 
-def _with_setting(data: dict[str, Any], change: SettingChange) -> dict[str, Any]:
-    old, new = (
-        (change.wording, change.before) if change.applied else (change.before, change.wording)
-    )
-    if value_at(data, change.path) != old.written:
-        raise Gone
-    data = with_value(data, change.path, new.written)
-    approval = (*change.path[:2], "approval")
-    more_tools = change.path[0] == "mcp_servers" and change.widens and not change.applied
-    if more_tools and value_at(data, approval) == ApprovalMode.NEVER:
-        return with_value(data, approval, ApprovalMode.WRITING)
-    return data
-
-
-def _with_binding(data: dict[str, Any], change: BindingChange | SkillChange) -> dict[str, Any]:
-    place, name = _place(change)
-    names: list[str] = data.get(place, [])
-    adding = (isinstance(change, SkillChange) or change.bind) != change.applied
-    if adding == (name in names):
-        raise Gone
-    if not adding:
-        return data | {place: [each for each in names if each != name]}
-    order = change.order if isinstance(change, BindingChange) and change.applied else ()
-    return data | {place: _inserted(names, name, order)}
-
-
-def _inserted(names: list[str], name: str, order: tuple[str, ...]) -> list[str]:
-    """After the nearest name that stood before it in `order`. Without an order, at the end."""
-    if name not in order:
-        return [*names, name]
-    earlier = [each for each in order[: order.index(name)] if each in names]
-    at = names.index(earlier[-1]) + 1 if earlier else 0
-    return [*names[:at], name, *names[at:]]
-
-
-def _with_order(spec: Spec, change: Change, others: Iterable[Change]) -> Change:
-    """An unbinding notes the list as it was before any, so that they can be undone in any order."""
-    if not isinstance(change, BindingChange) or change.bind or change.applied:
-        return change
-    names = list(getattr(spec, change.place))
-    unbound = [
-        each
-        for each in others
-        if isinstance(each, BindingChange) and each.applied and not each.bind
-    ]
-    for other in unbound:
-        if other.place == change.place and other.name not in names:
-            names = _inserted(names, other.name, other.order)
-    return change.but(order=tuple(names))
-
-
-def _place(change: Change) -> Path:
-    if isinstance(change, SettingChange):
-        return change.path
-    if isinstance(change, BindingChange):
-        return change.place, change.name
-    return ("skills", change.wording.name) if isinstance(change, SkillChange) else ()
-
-
-def _fitted(instructions: str, change: TextChange) -> str:
-    return anchoring.fit_wording(instructions, change.anchor, change.wording)
+def _with_instructions(spec: Spec, instructions: str) -> Spec:
+    return Spec.parse(spec.stored() | {"instructions": instructions})
 
 
 def _anchors(changes: Changes) -> dict[str, Anchor]:

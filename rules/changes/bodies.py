@@ -7,7 +7,7 @@ from itertools import zip_longest
 from rules import quotes
 from rules.anchoring import Unusable, apply_all
 from rules.evidence import AnyProposal, Evidence, RefusedIdea, TextProposal
-from rules.proposals import Vetted, safe_idea, vet
+from rules.proposals import Vetted, refused_as, vet, vet_together
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,13 +28,12 @@ def new_body(
     refused = []
     for order, proposal in enumerate(each for each in proposals if isinstance(each, TextProposal)):
         try:
-            kept.append((proposal, vet(body, proposal, texts, (), order)))
+            vetted = vet(body, proposal, texts, (), order)
+            edits = (*(each for _, each in kept), vetted)
+            vet_together(body, [(each.anchor, each.replacement) for each in edits])
+            kept.append((proposal, vetted))
         except Unusable as problem:
-            refused.append(
-                RefusedIdea(
-                    reason=problem.reason, message=str(problem), idea=safe_idea(proposal.idea)
-                )
-            )
+            refused.append(refused_as(problem, proposal))
     changed = apply_all(body, [(vetted.anchor, vetted.replacement) for _, vetted in kept])
     if changed == body:
         return None, refused

@@ -6,9 +6,10 @@ from typing import Any, Literal
 from rules.anchoring import Unusable
 from rules.capabilities import CAPABILITIES, FETCH_TOOL, FORGET_TOOL, REMEMBER_TOOL, SEARCH_TOOL
 from rules.changes.catalogue import Catalogue, KnownTool
-from rules.changes.kinds import NOUNS, ApprovalChange, BindingChange, Change, SettingChange, Worded
-from rules.changes.paths import Gone, Path, value_at, with_value
-from rules.errors import Refusal
+from rules.changes.kinds import ApprovalChange, BindingChange, Change, SettingChange
+from rules.changes.kinds.binding import NOUNS
+from rules.changes.kinds.setting import present, worded
+from rules.changes.paths import Path
 from rules.evidence import RefusalReason, SettingProposal
 from rules.proposals import safe_idea
 from rules.spec import Spec
@@ -28,7 +29,7 @@ SINGLE_VALUES = (
     "capabilities.page_fetch.max_characters",
     "capabilities.memory.limit",
 )
-EDITABLE = (*SINGLE_VALUES, "tool.name", "tool.description", "specialist.description")
+_EDITABLE = (*SINGLE_VALUES, "tool.name", "tool.description", "specialist.description")
 _ADDABLE = {"compaction": (), "guardrails": (), "memory": ("memory: notes about each user",)}
 """With the reach that each adds. Fetching pages would need domains, which no suggestion sets."""
 _REMOVABLE = ("compaction", "memory", "page_fetch")
@@ -47,27 +48,8 @@ def vet_setting(spec: Spec, proposal: SettingProposal, catalogue: Catalogue) -> 
     return rule(spec, proposal, catalogue)
 
 
-def worded(spec: Spec, path: Path, value: Any) -> Worded:
-    """A value as the spec would hold it, or `Unusable` if it would not."""
-    try:
-        changed = Spec.parse(with_value(spec.stored(), path, value))
-    except Gone:
-        raise Unusable(
-            RefusalReason.NO_SUCH_RESOURCE, f"The agent has no such {path[0]}."
-        ) from None
-    except Refusal as refusal:
-        raise Unusable(RefusalReason.INVALID_VALUE, f"The value is not valid. {refusal}") from None
-    return _present(changed, path)
-
-
-def _present(spec: Spec, path: Path) -> Worded:
-    return Worded(
-        written=value_at(spec.stored(), path), shown=value_at(spec.model_dump(mode="json"), path)
-    )
-
-
 def _setting(spec: Spec, proposal: SettingProposal, path: Path, value: Any) -> SettingChange:
-    after, before = worded(spec, path, value), _present(spec, path)
+    after, before = worded(spec, path, value), present(spec, path)
     if after == before:
         raise _unchanged()
     return SettingChange(
@@ -77,6 +59,7 @@ def _setting(spec: Spec, proposal: SettingProposal, path: Path, value: Any) -> S
         path=path,
         before=before,
         after=after,
+        editable=proposal.setting in _EDITABLE,
     )
 
 

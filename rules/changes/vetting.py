@@ -1,22 +1,18 @@
 """Turns any proposal into a change, or says why it cannot be one."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
-
-from pydantic import Field
 
 from rules import proposals, quotes
-from rules.anchoring import Unusable, fit_wording
+from rules.anchoring import Unusable
+from rules.changes.applying import collisions
 from rules.changes.catalogue import Catalogue
-from rules.changes.describing import text_of
-from rules.changes.kinds import BindingChange, Change, SettingChange, SkillChange, TextChange
-from rules.changes.policy import EDITABLE, vet_setting, worded
-from rules.errors import Refusal, invalid
+from rules.changes.kinds import Change, SkillChange, TextChange
+from rules.changes.kinds.skill import new_skill
+from rules.changes.policy import vet_setting
+from rules.errors import Refusal
 from rules.evidence import AnyProposal, Evidence, RefusalReason, SkillProposal, TextProposal
-from rules.spec import NamedText, Spec
-from rules.values import Name, Text, Value, digest, storable
+from rules.spec import Spec
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +25,12 @@ class Desk:
     dismissed: Sequence[Change]
     alongside: Sequence[Change] = ()
     """What the same request has proposed so far."""
+    waiting: Sequence[Change] | None = None
+    """For a request that adds to the waiting changes: those, which it must keep clear of."""
+
+    @property
+    def evidence_texts(self) -> list[str]:
+        return [text for each in self.evidence for text in each.texts]
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,77 +40,34 @@ class Vetted:
     unsupported: list[str]
 
 
-class _NewSkill(Value):
-    name: Name
-    description: Text = Field(min_length=1, max_length=10_000)
-    body: Text = Field(min_length=1, max_length=100_000)
-
-
 def vet(desk: Desk, proposal: AnyProposal, order: int) -> Vetted:
     """`order` grows with each suggestion. Raises `Unusable`."""
-    verified = quotes.verify(
-        proposal.citations, {each.label: each.quotable for each in desk.evidence}
-    )
-    texts = [text for each in desk.evidence for text in each.texts]
+    sources = {each.label: each.quotable for each in desk.evidence}
+    verified = quotes.verify(proposal.citations, sources)
+    change: Change
     if isinstance(proposal, TextProposal):
-        earlier = [(c.passage, c.replacement) for c in desk.dismissed if isinstance(c, TextChange)]
-        found = proposals.vet(desk.spec.instructions, proposal, texts, earlier, order)
-        text = TextChange(
-            type="text",
-            passage=found.anchor.text,
-            replacement=found.replacement,
-            anchor=found.anchor,
-        )
-        edits = [c for c in (*desk.alongside, text) if isinstance(c, TextChange)]
-        proposals.vet_together(desk.spec.instructions, [(c.anchor, c.replacement) for c in edits])
-        return Vetted(text, verified, found.unsupported)
-    if isinstance(proposal, SkillProposal):
-        change: Change = _skill(desk, proposal, verified)
+        change, unsupported = _text(desk, proposal, order)
     else:
-        change = vet_setting(desk.spec, proposal, desk.catalogue)
-    if _gist(change) in map(_gist, desk.dismissed):
+        change = (
+            _skill(desk, proposal, verified)
+            if isinstance(proposal, SkillProposal)
+            else vet_setting(desk.spec, proposal, desk.catalogue)
+        )
+        unsupported = _vet_prose(desk, change) if change.is_prose else []
+    if change.gist in (each.gist for each in desk.dismissed):
         raise Unusable(RefusalReason.DISMISSED_BEFORE, "The same change was dismissed before.")
-    return Vetted(change, verified, _vet_words(desk, change, texts))
+    if desk.waiting is not None:
+        _require_clear_of(change, (*desk.waiting, *desk.alongside))
+    return Vetted(change, verified, unsupported)
 
 
-def reworded(spec: Spec, change: Change, wording: str) -> Change:
-    """The change with a person's wording for its passage, value or body."""
-    if isinstance(change, TextChange):
-        own: Any = fit_wording(spec.instructions, change.anchor, storable(wording))
-        unchanged = own == change.passage
-    elif isinstance(change, SkillChange):
-        own, unchanged = new_skill(change.skill.name, change.skill.description, wording), False
-    elif isinstance(change, SettingChange) and change.setting in EDITABLE:
-        own = _own_value(spec, change, storable(wording))
-        unchanged = own.shown == change.before.shown
-    else:
-        raise invalid(
-            "Only a text or a single value can be edited. Accept this one, or dismiss it."
-        )
-    if unchanged:
-        raise invalid("This wording changes nothing. Dismiss the suggestion instead.", "text")
-    return change.but(own=own)
-
-
-def is_editable(change: Change) -> bool:
-    single = isinstance(change, SettingChange) and change.setting in EDITABLE
-    return single or isinstance(change, TextChange | SkillChange)
-
-
-def new_skill(name: str, description: str, body: str) -> NamedText:
-    return NamedText(
-        **dict(_NewSkill.parse({"name": name, "description": description, "body": body}))
-    )
-
-
-def _own_value(spec: Spec, change: SettingChange, wording: str) -> Any:
-    try:
-        is_text = change.path[-1] in ("name", "description")
-        return worded(spec, change.path, wording if is_text else json.loads(wording))
-    except Unusable as problem:
-        raise invalid(str(problem), "text") from None
-    except (ValueError, RecursionError):
-        raise invalid("Give a number, true or false, or null for the default.", "text") from None
+def _text(desk: Desk, proposal: TextProposal, order: int) -> tuple[TextChange, list[str]]:
+    instructions = desk.spec.instructions
+    found = proposals.vet(instructions, proposal, desk.evidence_texts, (), order)
+    change = TextChange.at(found.anchor, found.replacement)
+    edits = [c for c in (*desk.alongside, change) if isinstance(c, TextChange)]
+    proposals.vet_together(instructions, [(c.anchor, c.replacement) for c in edits])
+    return change, found.unsupported
 
 
 def _skill(desk: Desk, proposal: SkillProposal, verified: quotes.Verified) -> SkillChange:
@@ -124,20 +83,14 @@ def _skill(desk: Desk, proposal: SkillProposal, verified: quotes.Verified) -> Sk
     return SkillChange(type="skill", skill=skill, answers=len(showing))
 
 
-def _vet_words(desk: Desk, change: Change, evidence_texts: list[str]) -> list[str]:
-    before, after = text_of(change)
-    is_text = isinstance(change, SettingChange) and isinstance(change.after.shown, str)
-    if not is_text and not isinstance(change, SkillChange):
-        return []
+def _vet_prose(desk: Desk, change: Change) -> list[str]:
+    before, after = change.texts
     tools = (f"{tool.name} {tool.description}" for tool in desk.catalogue.tools)
     present = "\n".join((desk.spec.instructions, before, *tools, *desk.catalogue.models))
-    return proposals.vet_wording(present, after, evidence_texts)
+    return proposals.vet_wording(present, after, desk.evidence_texts)
 
 
-def _gist(change: Change) -> str:
-    if isinstance(change, SkillChange):
-        return digest(change.skill.name.casefold())
-    if isinstance(change, BindingChange):
-        return digest(change.place, change.name, change.bind)
-    place = change.path if isinstance(change, SettingChange) else ()
-    return digest(change.type, place, text_of(change)[1].casefold().split())
+def _require_clear_of(change: Change, others: Sequence[Change]) -> None:
+    if any(c.gist == change.gist or collisions({"new": change, "old": c}) for c in others):
+        message = "A suggestion that changes the same thing is already waiting."
+        raise Unusable(RefusalReason.ALREADY_WAITING, message)

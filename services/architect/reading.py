@@ -8,7 +8,6 @@ from models.agents import Agent
 from models.datasets import Dataset
 from models.sessions import Attempt
 from models.suggestions import Suggestion
-from rules.changes.describing import text_of, title_of
 from rules.evidence import Syllabus
 from rules.money import dollars
 from rules.pairs import Outcome
@@ -180,10 +179,10 @@ def read_questions(tx: Tx, asked: OfDataset) -> dict[str, Any]:
 
 
 def describe(suggestion: Suggestion) -> dict[str, Any]:
-    before, after = text_of(suggestion.change)
+    before, after = suggestion.change.texts
     names = ("id", "state", "rationale", "dropped_quotes", "unsupported")
     return {name: getattr(suggestion, name) for name in names} | {
-        "title": title_of(suggestion.change),
+        "title": suggestion.change.title,
         "before": before,
         "after": after,
     }

@@ -9,7 +9,6 @@ from models.columns import now
 from models.sessions import ImprovementSession
 from models.suggestions import HelperRequest, Suggestion, SuggestionState
 from rules.changes.applying import resulting_spec
-from rules.changes.describing import text_of
 from rules.changes.kinds import SkillChange
 from rules.errors import conflict, forbidden
 from rules.permissions import Permission, Role
@@ -212,7 +211,7 @@ def _has_reworded_skill(tx: Tx, session: ImprovementSession) -> bool:
     """The draft only names a skill, so it does not show this."""
     attempt = attempt_of(tx, session, session.selected_attempt)
     return any(
-        isinstance(tested.change, SkillChange) and text_of(tested.change) != text_of(each.change)
+        isinstance(tested.change, SkillChange) and tested.change.texts != each.change.texts
         for each, tested in zip(selected_in(tx, attempt), attempt.tested, strict=True)
     )
 

@@ -4,7 +4,6 @@ from models.evals import EvalRun
 from models.sessions import Attempt, ImprovementSession
 from models.suggestions import HelperRequest
 from rules.changes.applying import collisions
-from rules.changes.kinds import is_idea
 from rules.comparison import Verdict
 from rules.errors import Refusal
 from rules.progress import WorkStatus
@@ -70,7 +69,7 @@ def _understood(tx: Tx, session: ImprovementSession, attempt: Attempt) -> None:
 
 def _written(tx: Tx, session: ImprovementSession, attempt: Attempt) -> None:
     """All changes are selected at first, but for ideas and the later of two that collide."""
-    changes = [each for each in changes_in(tx, attempt) if not is_idea(each.change)]
+    changes = [each for each in changes_in(tx, attempt) if not each.change.is_idea]
     later = {max(pair) for pair in collisions(changes_of(changes))}
     attempt.selected = [each.id for each in changes if each.id not in later]
     if attempt.selected:

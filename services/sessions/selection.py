@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from models.sessions import Attempt, ImprovementSession
-from rules.changes.kinds import StoredChange, is_idea
-from rules.changes.vetting import reworded
+from rules.changes.applying import require_harmless
+from rules.changes.kinds import StoredChange
 from rules.errors import conflict, invalid, not_found
 from rules.sessions.transitions import State, Status, Step
 from services.sessions.moves import touch
@@ -18,7 +18,7 @@ def select_changes(tx: Tx, session_id: str, suggestion_ids: Sequence[str]) -> Im
     chosen = [each for each in changes_in(tx, attempt) if each.id in suggestion_ids]
     if len(chosen) < len(set(suggestion_ids)):
         raise not_found("A change")
-    if not chosen or any(is_idea(each.change) for each in chosen):
+    if not chosen or any(each.change.is_idea for each in chosen):
         raise invalid("Select at least one change. An idea for a skill is not one.", "changes")
     require_applicable(chosen)
     attempt.selected = [each.id for each in chosen]
@@ -35,7 +35,8 @@ def reword_change(
     if suggestion is None:
         raise not_found("The change")
     if wording is not None:
-        change = reworded(session.base, suggestion.change, wording)
+        change = suggestion.change.reworded(session.base, wording)
+        require_harmless(session.base, change)
         suggestion.stored = StoredChange(change=change.keeping_own())
     elif suggestion.change.is_reworded:
         suggestion.stored = StoredChange(change=suggestion.change.but(own=None, kept=None))

@@ -6,7 +6,6 @@ from models.agents import Agent
 from models.evals import EvalRun
 from models.sessions import Attempt, ImprovementSession
 from models.suggestions import Suggestion, SuggestionState
-from rules.changes.kinds import is_idea
 from rules.comparison import Verdict
 from rules.errors import conflict
 from rules.sessions.transitions import Move, Reason, Status, Step, can
@@ -118,4 +117,4 @@ def _let_wait(tx: Tx, session: ImprovementSession, attempt: Attempt, how: Move) 
 
 def _ideas(tx: Tx, session: ImprovementSession, state: SuggestionState) -> list[Suggestion]:
     written = (each for attempt in attempts_of(tx, session) for each in changes_in(tx, attempt))
-    return [each for each in written if is_idea(each.change) and each.state is state]
+    return [each for each in written if each.change.is_idea and each.state is state]

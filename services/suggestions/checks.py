@@ -7,7 +7,6 @@ from models.agents import Agent
 from models.evals import EvalKind, EvalRun
 from models.suggestions import Suggestion
 from rules.changes.applying import Changes, candidate_with, collisions, resulting_spec
-from rules.changes.kinds import is_idea
 from rules.errors import ErrorCode, Refusal, conflict, invalid
 from rules.permissions import Permission
 from rules.spec import Candidate, Spec
@@ -48,7 +47,7 @@ def plan_check(tx: Tx, agent_id: str, target_id: str | None) -> CheckPlan:
     """All that waits, on the dataset's held-out cases. An idea for a skill is not yet a change."""
     agent = require(tx, Agent, agent_id, *DECIDE, Permission.RUN)
     target = target_of(tx, agent, target_id, agent.draft.model)
-    waiting = [each for each in waiting_suggestions(tx, agent) if not is_idea(each.change)]
+    waiting = [each for each in waiting_suggestions(tx, agent) if not each.change.is_idea]
     if not waiting:
         raise invalid("No suggestion is waiting, so there is nothing to check.")
     require_applicable(waiting)

@@ -3,10 +3,9 @@
 from models.agents import Agent
 from models.columns import now
 from models.suggestions import Suggestion, SuggestionState
-from rules.changes.applying import toggle
-from rules.changes.describing import text_of
+from rules.changes.applying import require_harmless, toggle
 from rules.changes.kinds import Change, SkillChange
-from rules.changes.vetting import new_skill, reworded
+from rules.changes.kinds.skill import new_skill
 from rules.errors import not_found
 from services.access.audit import audit
 from services.access.policy import require
@@ -27,8 +26,10 @@ def accept(tx: Tx, suggestion_id: str) -> Suggestion:
 
 def edit(tx: Tx, suggestion_id: str, wording: str) -> Suggestion:
     """Accept the person's own wording for the passage or the value."""
-    agent, suggestion = _decidable(tx, suggestion_id, Decision.ACCEPT)
-    return _take(tx, agent, suggestion, reworded(agent.draft, suggestion.change, wording))
+    agent, suggestion = _decidable(tx, suggestion_id, Decision.EDIT)
+    change = suggestion.change.reworded(agent.draft, wording)
+    require_harmless(agent.draft, change)
+    return _take(tx, agent, suggestion, change)
 
 
 def create_skill(tx: Tx, suggestion_id: str, name: str, description: str, body: str) -> Suggestion:
@@ -69,7 +70,7 @@ def _decidable(tx: Tx, suggestion_id: str, decision: Decision) -> tuple[Agent, S
 def _take(tx: Tx, agent: Agent, suggestion: Suggestion, change: Change) -> Suggestion:
     state = SuggestionState.EDITED if change.is_reworded else SuggestionState.ACCEPTED
     if isinstance(change, SkillChange):
-        if text_of(change) != text_of(suggestion.change):
+        if change.texts != suggestion.change.texts:
             void_checks_of(tx, suggestion)
         change = with_real_skill(tx, suggestion, change)
     _toggle(tx, agent, suggestion, change)

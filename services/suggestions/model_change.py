@@ -10,7 +10,6 @@ from models.evals import EvalRun, Try
 from models.runs import Run
 from models.suggestions import Check
 from rules.changes.applying import collisions, resulting_spec
-from rules.changes.kinds import is_idea
 from rules.changes.proof import why_unproven
 from rules.conversation import RunSource, RunStatus
 from rules.errors import Refusal, conflict
@@ -51,7 +50,7 @@ def cost_per_run(tx: Tx, agent_id: str, before: str, after: str) -> CostPerRun:
 
 def require_proof(tx: Tx, agent: Agent) -> None:
     """Refuse unless a check of the draft with all that waits found nothing wrong."""
-    waiting = [each for each in waiting_suggestions(tx, agent) if not is_idea(each.change)]
+    waiting = [each for each in waiting_suggestions(tx, agent) if not each.change.is_idea]
     run = None
     if all(each.fits for each in waiting) and not collisions(changes_of(waiting)):
         run = _latest_check(tx, agent, resulting_spec(agent.draft, changes_of(waiting).values()))

@@ -4,8 +4,9 @@ from enum import StrEnum
 
 from models.agents import Agent
 from models.suggestions import Suggestion, SuggestionState
-from rules.changes.applying import NO_LONGER_FITS, toggle
-from rules.changes.kinds import Change, SkillChange, TextChange, changes_model, is_idea
+from rules.changes.applying import require_harmless
+from rules.changes.kinds import Change, SettingChange, SkillChange, TextChange
+from rules.changes.kinds.base import NO_LONGER_FITS
 from rules.errors import ErrorCode, Refusal, conflict, forbidden
 from rules.permissions import Permission
 from services.access.policy import require
@@ -17,6 +18,7 @@ from services.work.transaction import Tx
 
 class Decision(StrEnum):
     ACCEPT = "accept"
+    EDIT = "edit"
     CREATE_SKILL = "create_skill"
     DISMISS = "dismiss"
     UNDO = "undo"
@@ -25,7 +27,7 @@ class Decision(StrEnum):
 def require_possible(tx: Tx, suggestion: Suggestion, decision: Decision) -> Agent:
     agent = require(tx, Agent, suggestion.agent_id, *DECIDE)
     _require_state(suggestion, decision)
-    if decision in (Decision.ACCEPT, Decision.CREATE_SKILL):
+    if decision in (Decision.ACCEPT, Decision.EDIT, Decision.CREATE_SKILL):
         _require_acceptable(tx, agent, suggestion, decision)
     elif decision is Decision.UNDO and suggestion.change.applied:
         _require_undoable(tx, agent, suggestion)
@@ -69,13 +71,15 @@ def _require_acceptable(tx: Tx, agent: Agent, suggestion: Suggestion, decision: 
     if isinstance(change, SkillChange):
         if not tx.caller.holds(Permission.CREATE):
             raise forbidden("Accepting creates a skill, which needs the right to create resources.")
-        if is_idea(change) and decision is Decision.ACCEPT:
+        if change.is_idea and decision is not Decision.CREATE_SKILL:
             raise conflict("Too few answers show this procedure. Read it, and create the skill.")
     elif decision is Decision.CREATE_SKILL:
         raise conflict("This suggestion is not for a skill.")
     else:
         _require_bindable(tx, agent, change)
-    if changes_model(change):
+    if decision is Decision.ACCEPT:
+        require_harmless(agent.draft, change)
+    if isinstance(change, SettingChange) and change.setting == "model":
         require_proof(tx, agent)
 
 
@@ -89,4 +93,4 @@ def _require_undoable(tx: Tx, agent: Agent, suggestion: Suggestion) -> None:
 def _require_bindable(tx: Tx, agent: Agent, change: Change) -> None:
     """Refuse what the caller could not write into the draft by hand."""
     if not isinstance(change, TextChange):
-        check_bindings(tx, agent, toggle(agent.draft, {"": change}, "")[0])
+        check_bindings(tx, agent, change.toggled(agent.draft))

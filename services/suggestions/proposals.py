@@ -8,14 +8,15 @@ from sqlmodel import col, func, select
 
 from models.agents import Agent
 from models.runs import Run
-from models.suggestions import HelperRequest, Suggestion, SuggestionState
+from models.suggestions import HelperRequest, RequestKind, Suggestion, SuggestionState
 from rules import quotes
 from rules.anchoring import Unusable
-from rules.changes.kinds import StoredChange, kind_of
+from rules.changes.applying import follow
+from rules.changes.kinds import StoredChange
 from rules.changes.vetting import Desk, vet
 from rules.errors import invalid
 from rules.evidence import AnyProposal, Citation, RefusedIdea
-from rules.proposals import safe_idea
+from rules.proposals import refused_as
 from rules.redaction import redact
 from rules.spec import Spec
 from services.access.policy import require
@@ -43,9 +44,8 @@ def propose(tx: Tx, agent_id: str, proposal: AnyProposal) -> Suggestion:
     read = _cited_runs(tx, agent, proposal)
     labels = {item.run_id: item.evidence.label for item in read}
     cited = tuple(Citation(label=labels.get(c.label, ""), text=c.text) for c in proposal.citations)
-    stored, refused = _store_all(
-        tx, agent, agent.draft, [proposal.model_copy(update={"citations": cited})], read
-    )
+    proposal = proposal.model_copy(update={"citations": cited})
+    stored, refused = _store_all(tx, agent, _desk(tx, agent, agent.draft, read), [proposal], read)
     if refused:
         log_refusals(agent.id, refused)
         raise invalid(refused[0].message, "proposal")
@@ -65,7 +65,11 @@ def store_proposals(
 
     They stay out of the panel until they are admitted.
     """
-    stored, refused = _store_all(tx, agent, request.base, proposals, read)
+    desk = _desk(tx, agent, request.base, read)
+    if request.kind is RequestKind.REVIEW:
+        waiting = panel.changes_of(panel.waiting_suggestions(tx, agent))
+        desk = replace(desk, waiting=list(follow(agent.draft, request.base, waiting).values()))
+    stored, refused = _store_all(tx, agent, desk, proposals, read)
     for suggestion in stored:
         suggestion.request_id = request.id
     if agent.draft != request.base:
@@ -85,15 +89,14 @@ def log_refusals(subject_id: str, refused: Sequence[RefusedIdea]) -> None:
         log.info("A proposal for %s was refused as %s", subject_id, each.reason)
 
 
+def _desk(tx: Tx, agent: Agent, base: Spec, read: Sequence[Item]) -> Desk:
+    turned_down = [each.change for each in dismissed(tx, agent)]
+    return Desk(base, catalogue_of(tx, base), [item.evidence for item in read], turned_down)
+
+
 def _store_all(
-    tx: Tx, agent: Agent, base: Spec, proposals: Sequence[AnyProposal], read: Sequence[Item]
+    tx: Tx, agent: Agent, desk: Desk, proposals: Sequence[AnyProposal], read: Sequence[Item]
 ) -> tuple[list[Suggestion], list[RefusedIdea]]:
-    desk = Desk(
-        base,
-        catalogue_of(tx, base),
-        [item.evidence for item in read],
-        [each.change for each in dismissed(tx, agent)],
-    )
     stored: list[Suggestion] = []
     refused = []
     for proposal in proposals:
@@ -101,11 +104,7 @@ def _store_all(
         try:
             stored.append(_store(tx, agent, desk, proposal, read))
         except Unusable as problem:
-            refused.append(
-                RefusedIdea(
-                    reason=problem.reason, message=str(problem), idea=safe_idea(proposal.idea)
-                )
-            )
+            refused.append(refused_as(problem, proposal))
     return stored, refused
 
 
@@ -120,7 +119,7 @@ def _store(
         proposed_by=tx.caller.member_id,
         state=SuggestionState.PROPOSED,
         archived=True,
-        kind=kind_of(vetted.change),
+        kind=vetted.change.kind,
         stored=StoredChange(change=vetted.change),
         rationale=redact(quotes.label_ids(proposal.rationale, labels)),
         expected_effect=redact(quotes.count_ids(proposal.expected_effect, labels)),

@@ -8,14 +8,12 @@ from sqlmodel.sql.expression import SelectOfScalar
 
 from models.agents import Agent
 from models.suggestions import Finding, HelperRequest, Suggestion, SuggestionState
-from rules.changes.describing import diff_of
 from rules.changes.kinds import Kind, TextChange
-from rules.changes.vetting import reworded
-from rules.diff import DiffLine
+from rules.diff import DiffLine, line_diff
 from rules.errors import Refusal, not_found
 from rules.permissions import Permission
 from rules.spec import Spec
-from services.access.policy import permitted_ids, require
+from services.access.policy import may, permitted_ids, require
 from services.work.paging import Listing
 from services.work.transaction import Tx
 
@@ -50,6 +48,8 @@ def list_suggestions(
 
 def count_panel(tx: Tx, agent_id: str) -> list[tuple[Kind, int, int]]:
     """For each kind that the panel has, how many wait and how many are decided."""
+    if not may(tx, Agent, agent_id, *READ):
+        return []
     panel = list_suggestions(tx, agent_id).query.subquery()
     waiting = panel.c.state == SuggestionState.WAITING
     counts = select(panel.c.kind, func.count().filter(waiting), func.count().filter(~waiting))
@@ -85,16 +85,16 @@ def diff_in(
     change = suggestion.change
     if wording is not None:
         try:
-            change = reworded(draft, change, wording)
+            change = change.reworded(draft, wording)
         except Refusal:
             return []
-    placed = (
-        isinstance(change, TextChange)
-        and change.anchor.fits
-        and draft.instructions.startswith(change.anchor.text, change.anchor.start)
-    )
+    (before, after), text = change.texts, draft.instructions
     followed = not suggestion.archived or suggestion.state is SuggestionState.PROPOSED
-    return diff_of(change, draft.instructions if placed and followed else None, context)
+    if followed and isinstance(change, TextChange):
+        at = change.anchor
+        if at.fits and text.startswith(at.text, at.start):
+            before, after = (text[: at.start] + each + text[at.end :] for each in change.texts)
+    return line_diff(before, after, context)
 
 
 def require_request(tx: Tx, request_id: str) -> HelperRequest:

@@ -8,7 +8,7 @@ from rules.anchoring import Unusable
 from rules.changes import applying
 from rules.changes.catalogue import Catalogue, KnownTool
 from rules.changes.kinds import TextChange
-from rules.changes.vetting import Desk, is_editable, reworded, vet
+from rules.changes.vetting import Desk, vet
 from rules.errors import Refusal
 from rules.evidence import SettingProposal, TextProposal
 from rules.spec import Spec
@@ -107,8 +107,8 @@ def play(spec, steps, freely):
                 key = list(changes)[what % len(changes)]
                 if not applying.fits(spec, changes[key]):
                     continue
-                if action == "edit" and not changes[key].applied and is_editable(changes[key]):
-                    changes[key] = reworded(spec, changes[key], "7")
+                if action == "edit" and not changes[key].applied and changes[key].is_editable:
+                    changes[key] = changes[key].reworded(spec, "7")
                 before, change = spec, changes[key]
                 spec, changes = applying.toggle(spec, changes, key)
                 yield before, change, spec, changes
@@ -144,10 +144,7 @@ def test_a_decision_changes_nothing_but_its_own_part(draft, steps):
 
 @given(drafts, actions, st.randoms(use_true_random=False))
 def test_undoing_everything_restores_the_draft_approvals_aside(draft, steps, random):
-    """Lines that were added by hand on the way are taken out by hand, in one save.
-
-    That can lose the place of a deletion among equal lines, and then its undo is refused.
-    """
+    """Lines that were added by hand on the way are taken out by hand, in one save."""
     *_, (_, _, edited, changes) = [(None, None, draft, {}), *play(draft, steps, freely=False)]
     text = re.sub(rf"{BY_HAND} \d+\.\n", "", edited.instructions)
     spec = edited.model_copy(update={"instructions": text})
@@ -158,6 +155,6 @@ def test_undoing_everything_restores_the_draft_approvals_aside(draft, steps, ran
 
     if left := [change for change in changes.values() if change.applied]:
         assert any(action == "by_hand" for action, _ in steps)
-        assert all(isinstance(change, TextChange) for change in left)
+        assert all(isinstance(change, TextChange) and change.anchor.text for change in left)
         reject()
     assert without_approvals(spec).model_dump_json() == without_approvals(draft).model_dump_json()

@@ -2,6 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from rules.spec import MAX_INSTRUCTIONS
 from tests import shop
 
 FIXED = shop.INSTRUCTIONS.replace(shop.STALE, shop.CURRENT)
@@ -127,3 +128,53 @@ def test_the_diff_marks_words_and_folds_the_rest(api, agent):
     assert (fold["kind"], fold["folded"]) == ("FOLDED", 17)
     marked = [[s["text"] for s in line["segments"] if s["changed"]] for line in (removed, added)]
     assert marked == [["14"], ["30"]]
+
+
+@pytest.mark.parametrize(
+    ("passage", "by_hand", "undone"),
+    [
+        ("Gone.\n", "Top.\nEnd.\n", "Top.\nGone.\nEnd.\n"),
+        ("Gone.\n", "Top.\nOne\nTwo\nEnd.\n", "Top.\nOne\nGone.\nTwo\nEnd.\n"),
+        ("Gone.", "Top.\nAbove.\nBelow.\nEnd.\n", "Top.\nAbove.\nGone.\nBelow.\nEnd.\n"),
+        ("Gone.", "Top.\nEnd.\n", "Top.\nGone.\nEnd.\n"),
+    ],
+)
+def test_a_deleted_line_returns_after_edits_on_both_sides(api, agent, passage, by_hand, undone):
+    shop.write_instructions(api, agent, "Top.\nAbove.\nGone.\nBelow.\nEnd.\n")
+    suggestion = shop.propose(api, agent, passage, "")
+    api.do("suggestionAccept", id=suggestion)
+    shop.write_instructions(api, agent, by_hand)
+
+    api.do("suggestionUndo", id=suggestion)
+
+    assert shop.instructions_of(api, agent) == undone
+
+
+def test_no_decision_takes_the_last_use_of_a_variable(api, agent):
+    shop.write_instructions(api, agent, "Greet {{name}}.\nThank {{name}}.\n")
+    first, second = (
+        shop.propose(api, agent, f"{verb} {{{{name}}}}", verb) for verb in ("Greet", "Thank")
+    )
+
+    together = api.refusal("suggestionsCheck", agent=agent, confirmedUsd="5")
+    api.do("suggestionAccept", id=first)
+
+    blocked = api.node(second, "Suggestion", "acceptBlocked { message } editBlocked { message }")
+    edited = api.refusal("suggestionEdit", id=second, text="Thank them")
+    assert all(
+        "{{name}}" in each["message"] for each in (together, blocked["acceptBlocked"], edited)
+    )
+    assert blocked["editBlocked"] is None
+    api.do("suggestionEdit", id=second, text="Praise {{name}}")
+
+
+def test_no_suggestion_makes_the_instructions_pass_their_limit(api, agent):
+    shop.write_instructions(api, agent, "x" * (MAX_INSTRUCTIONS - 12) + "\n")
+    first, second = (shop.propose(api, agent, "", text) for text in ("Be brief.", "Be kind."))
+    long = {"passage": "", "replacement": "Be brief and kind.", "rationale": "r"}
+
+    refused = api.refusal("suggestionPropose", agent=agent, proposal=long)
+    api.do("suggestionAccept", id=first)
+
+    blocked = api.node(second, "Suggestion", "acceptBlocked { message }")["acceptBlocked"]
+    assert all("longer than 1,000,000" in each["message"] for each in (refused, blocked))

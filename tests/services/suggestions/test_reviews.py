@@ -93,3 +93,24 @@ def test_the_review_command_shows_findings(redraft, api, model_server):
         f"Improves: So it is.\n  instructions, line 2  + {shop.CURRENT}"
         in redraft("review", "shop", "--yes").stdout
     )
+
+
+def test_a_second_review_adds_nothing_that_repeats_or_collides(api, model_server):
+    agent = shop.open_shop(api, model_server).agent
+    shop.write_instructions(api, agent, DRAFT)
+
+    def review_with(mend):
+        model_server.script = lambda body: json.dumps(
+            {
+                "findings": finding(body, shop.CURRENT, "risks", shop.COMMENT, mend)
+                + finding(body, "We ship", "removes", "We ship", mend="We ship to Canada.")
+            }
+        )
+        return review(api, agent)
+
+    first, second = review_with("Returns: 30 days."), review_with("Returns take 30 days.")
+
+    assert (len(first["suggestions"]), second["suggestions"]) == (2, [])
+    assert second["refused"] == [{"reason": "ALREADY_WAITING"}] * 2
+    assert len(second["findings"]) == 2
+    api.do("suggestionsCheck", agent=agent, confirmedUsd="5")
