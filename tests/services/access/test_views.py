@@ -14,7 +14,7 @@ from tests.services.evals.running import evaluate
 def never_null(kind):
     for name, field in SCHEMA.get_type(kind).fields.items():
         plain = not any(map(is_required_argument, field.args.values()))
-        if is_non_null_type(field.type) and plain and name != "suggestionCounts":
+        if is_non_null_type(field.type) and plain:
             yield (name if is_leaf_type(get_named_type(field.type)) else f"{name} {{ __typename }}")
 
 
