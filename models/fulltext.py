@@ -24,11 +24,6 @@ _FIND = {
 _QUOTE = {"sqlite": '"', "postgresql": "'"}
 
 
-def is_described(name: str | None, kind: str, _: Any) -> bool:
-    """Alembic's `include_name`: the index is made by hand, and no table class describes it."""
-    return not (kind == "table" and (name or "").startswith(TABLE))
-
-
 def add(connection: sa.Connection, base_id: str, words: Iterable[tuple[Any, list[str]]]) -> None:
     """Index the words of each passage. The base's id is one of them, and narrows each search."""
     rows = [{"id": key, "words": " ".join([base_id, *each])} for key, each in words]

@@ -36,7 +36,7 @@ class Gap(Record, table=True):
     """A run has at most one, and `created_at` is the run's."""
 
     __tablename__ = "knowledge_gap"
-    __table_args__ = (Index(None, "topic_id", "id"),)
+    __table_args__ = (Index(None, "topic_id", "id"), Index(None, "topic_id", "created_at"))
 
     id: str = identifier("gap")
     topic_id: str = reference("knowledge_topic")

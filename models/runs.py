@@ -27,15 +27,19 @@ def _where_set(column: str, *columns: str, unique: bool = False) -> Index:
 
 
 class Run(Record, table=True):
-    """Its id sorts by the time of the run, also when it was imported later."""
+    """Its id sorts by the time of the run, also when it was imported later.
+
+    Count and filter runs by their kind, through `services.agents.kinds`.
+    """
 
     __table_args__ = (
         Index(None, "agent_id", "source", "id"),
-        _where_set("standing", "agent_id", "standing", "id"),
         _where_set("external_id", "agent_id", "external_id", unique=True),
         _where_set("trace_id", "agent_id", "trace_id"),
         _where_set("conversation", "agent_id", "conversation", "id"),
         _where_set("parent_id", "parent_id"),
+        _where_set("end_user", "end_user"),
+        _where_set("asked_by", "asked_by"),
     )
 
     id: str = identifier("run")
@@ -51,6 +55,8 @@ class Run(Record, table=True):
     asked_by: str | None = None
     """The member for whom Redraft ran it, who may read it without `runs:view`."""
     version: int | None = None
+    served: int | None = None
+    """Of a recorded run, the version that production served at its time."""
     end_user: str | None = text(default=None)
     conversation: str | None = text(default=None)
     input: str = text()
@@ -75,7 +81,7 @@ class Rating(Record, table=True):
 
     id: str = identifier("rat")
     run_id: str = reference("run")
-    rater: str = text()
+    rater: str = text(index=True)
     """A member's id, or the name that an app gives its user."""
     thumb: Thumb = choice(Thumb)
     comment: str | None = text(default=None)

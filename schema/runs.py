@@ -16,6 +16,7 @@ from schema.context import Info
 from schema.payloads import Payload, result
 from schema.views import Node, View, enum, extends, field, find_node, node_type, resolved
 from services.runs import queries, recording
+from services.runs.listing import SEARCHED, RunFilter, list_runs, newest_unsearched
 
 enum(RunStatus, "How a run ended, or why it has not.")
 enum(CallOutcome, "What became of a tool call. `REPLAYED` and `UNRECORDED` occur in evals.")
@@ -98,11 +99,22 @@ class Run(Node, View[rows.Run]):
         return await find_node(info, self.row.agent_id)
 
 
+@strawberry.type(description="A page of runs: 50 unless `first` asks for up to 1,000.")
+class RunConnection(Connection[Run]):
+    agent_id: strawberry.Private[str]
+    wanted: strawberry.Private[RunFilter]
+
+    @resolved("False if older runs than `among` allows were neither searched nor counted.")
+    async def searched_all(self, info: Info) -> bool:
+        return not await info.context.read(newest_unsearched, self.agent_id, self.wanted)
+
+
 @extends(Agent)
 class AgentRuns(View[AgentRow]):
     @resolved(
-        "Its runs, newest first. `text` is looked for in the question and the answer. "
-        "Needs `runs:view`."
+        "Its runs, newest first. A run that names no `version` counts for the one that production "
+        "served then. `text` is looked for in the question and the answer, `among` so many of the "
+        "source's newest runs, or with null in all. Needs `runs:view`."
     )
     async def runs(
         self,
@@ -114,16 +126,13 @@ class AgentRuns(View[AgentRow]):
         rated: Thumb | None = None,
         conversation: str | None = None,
         text: str | None = None,
+        among: int | None = SEARCHED,
         version: int | None = None,
-    ) -> Connection[Run]:
-        filters = (source, status, rated, conversation, text, version)
-        return await connect(
-            info,
-            Run.of,
-            lambda tx: queries.list_runs(tx, self.row.id, *filters),
-            first,
-            after,
-        )
+    ) -> RunConnection:
+        agent_id = self.row.id
+        wanted = RunFilter(source, status, rated, version, conversation, text, among)
+        page = await connect(info, Run.of, lambda tx: list_runs(tx, agent_id, wanted), first, after)
+        return RunConnection(**vars(page), agent_id=agent_id, wanted=wanted)
 
 
 @strawberry.type(description="What became of recorded runs.")

@@ -5,8 +5,7 @@ from typing import Any, Literal
 import sqlalchemy as sa
 from alembic import context
 
-from models.fulltext import is_described
-from models.tables import metadata
+from models.tables import is_described, metadata
 
 
 def _plain_type(kind: str, item: Any, _: Any) -> str | Literal[False]:

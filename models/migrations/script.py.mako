@@ -5,6 +5,7 @@ from alembic import op
 % if not down_revision:
 
 from models.migrations.fulltext import create_fulltext_index
+from models.migrations.tallies import create_tallies
 % endif
 
 revision = ${repr(up_revision)}
@@ -15,4 +16,5 @@ def upgrade() -> None:
     ${"\n".join(line for line in upgrades.splitlines() if "###" not in line).strip()}
 % if not down_revision:
     create_fulltext_index()
+    create_tallies()
 % endif

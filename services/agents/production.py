@@ -1,27 +1,36 @@
 """How each version does in production. It needs `runs:view`."""
 
+from bisect import bisect_right
 from collections import defaultdict
-from datetime import timedelta
+from collections.abc import Sequence
+from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, Double, and_, case, cast, func
+from sqlalchemy import ColumnElement, func
 from sqlmodel import col, select
 
 from models.agents import Agent, Deployment, Environment
 from models.columns import first_id_at, now
-from models.runs import Run, Standing
+from models.runs import Standing
+from models.tallies import PERIOD_LENGTH, RunTally
 from rules.conversation import UNFINISHED, RunSource, RunStatus
 from rules.permissions import Permission
 from rules.production import Figures, Performance, Share, mean
 from rules.releases import PRODUCTION
 from services.access.policy import permitted_ids
+from services.agents.kinds import counted_version, newest_of_kind
 from services.work.transaction import Tx
 
 RECENT = timedelta(days=30)
 
-_ITS_PRODUCTION = and_(
-    col(Environment.agent_id) == Run.agent_id, col(Environment.name) == PRODUCTION
-)
+
+def served_at(tx: Tx, agent_id: str, moments: Sequence[datetime]) -> list[int | None]:
+    """The version that production served at each moment. It checks no access."""
+    query = select(Deployment.created_at, Deployment.version).join(Environment)
+    own = query.where(Environment.agent_id == agent_id, Environment.name == PRODUCTION)
+    rows = tx.db.exec(own.order_by(col(Deployment.created_at))).all()
+    starts, versions = [start for start, _ in rows], [None, *(version for _, version in rows)]
+    return [versions[bisect_right(starts, moment)] for moment in moments]
 
 
 def performance_by_version(
@@ -37,57 +46,47 @@ def performance_by_version(
 
 def needing_attention(tx: Tx, agent_ids: list[str]) -> dict[str, bool]:
     """Whether the version in production has recent runs that were rated down or failed."""
-    bad = select(Run.id).where(
-        Run.agent_id == Environment.agent_id,
-        col(Run.standing).in_([int(each) for each in Standing if each < Standing.UP]),
-        Run.id >= first_id_at("run", now() - RECENT),
-        _version_of_run().is_not_distinct_from(Environment.version),
+    first = first_id_at("run", now() - RECENT)
+    bad = select(RunTally.kind).where(
+        RunTally.agent_id == Environment.agent_id,
+        RunTally.period >= first[:PERIOD_LENGTH],
+        col(RunTally.standing) < Standing.UP.value,
+        counted_version() == func.coalesce(Environment.version, 0),
+        newest_of_kind(RunTally.metadata.tables["run_tally"]).limit(1).scalar_subquery() >= first,
     )
-    query = select(Environment.agent_id, bad.correlate(Environment).exists()).where(
-        Environment.name == PRODUCTION, *_permitted(tx, set(agent_ids))
+    any_bad = bad.correlate(Environment).limit(1).scalar_subquery().is_not(None)
+    query = select(Environment.agent_id, any_bad).where(
+        Environment.name == PRODUCTION, *_permitted(tx, Environment.agent_id, set(agent_ids))
     )
     return dict(tx.db.exec(query).all())
 
 
-def _permitted(tx: Tx, agent_ids: set[str]) -> list[ColumnElement[bool]]:
+def _permitted(tx: Tx, column: Any, agent_ids: set[str]) -> list[ColumnElement[bool]]:
     readable = permitted_ids(tx, Agent, Permission.VIEW, Permission.RUNS_VIEW)
-    return [col(Environment.agent_id).in_(agent_ids), col(Environment.agent_id).in_(readable)]
-
-
-def _version_of_run() -> ColumnElement[Any]:
-    """What the run names, or else what production served then, or else served first."""
-    served = select(Deployment.version).where(Deployment.environment_id == Environment.id)
-    then = served.where(Deployment.created_at <= Run.created_at)
-    newest = then.order_by(col(Deployment.created_at).desc())
-    oldest = served.order_by(col(Deployment.created_at))
-    fallbacks = (q.limit(1).correlate(Run, Environment).scalar_subquery() for q in (newest, oldest))
-    return func.coalesce(Run.version, *fallbacks)
+    return [column.in_(agent_ids), column.in_(readable)]
 
 
 def _figures(tx: Tx, agent_ids: set[str]) -> dict[str, list[Figures]]:
-    # A run that was reported with neither cost nor tokens was not free: its cost is unknown.
-    cost = case(((col(Run.cost) > 0) | (col(Run.input_tokens) > 0), Run.cost))
+    count = func.sum(RunTally.count)
+    cost = RunTally.cost_count, RunTally.cost_sum, RunTally.cost_squares
+    latency = RunTally.latency_count, RunTally.latency_sum, RunTally.latency_squares
     columns: list[Any] = [
-        Run.agent_id,
-        _version_of_run().label("served"),
-        func.count(),
-        func.count().filter(col(Run.standing) <= Standing.DOWN.value),
-        func.count().filter(col(Run.status).not_in([RunStatus.COMPLETED, RunStatus.CANCELLED])),
-        *_sums(cost),
-        *_sums(Run.latency_ms),
+        RunTally.agent_id,
+        counted_version().label("counted"),
+        count,
+        count.filter(col(RunTally.standing) <= Standing.DOWN.value),
+        count.filter(col(RunTally.status).not_in([RunStatus.COMPLETED, RunStatus.CANCELLED])),
+        *map(func.sum, (*cost, *latency)),
     ]
-    query = select(*columns).join(Environment, _ITS_PRODUCTION).where(*_permitted(tx, agent_ids))
-    ended = query.where(Run.source == RunSource.PRODUCTION, col(Run.status).not_in(UNFINISHED))
+    ended = RunTally.source == RunSource.PRODUCTION, col(RunTally.status).not_in(UNFINISHED)
+    query = select(*columns).where(*ended, *_permitted(tx, RunTally.agent_id, agent_ids))
     found = defaultdict(list)
-    for agent_id, number, runs, down, failed, *sums in tx.db.exec(
-        ended.group_by(Run.agent_id, "served").order_by("served")
+    for agent_id, number, *sums in tx.db.exec(
+        query.group_by(RunTally.agent_id, "counted").order_by("counted")
     ):
-        if number is not None:
+        if number:
+            runs, down, failed, *moments = (int(each or 0) for each in sums)
             shares = Share(down, runs), Share(failed, runs)
-            found[agent_id].append(Figures(number, runs, *shares, mean(*sums[:3]), mean(*sums[3:])))
+            means = mean(*moments[:3]), mean(*moments[3:])
+            found[agent_id].append(Figures(number, runs, *shares, *means))
     return found
-
-
-def _sums(column: Any) -> list[Any]:
-    amount = cast(column, Double)
-    return [func.count(column), func.sum(amount), func.sum(amount * amount)]

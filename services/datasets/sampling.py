@@ -1,22 +1,25 @@
 """Which conversations the case writer is given."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
-from sqlalchemy import ColumnElement
-from sqlmodel import col, or_, select
+from sqlmodel import col, select
 
 from models.agents import Agent
 from models.case_drafts import CaseDraft
 from models.datasets import Case, CaseRevision
 from models.runs import Run, Standing
+from models.tallies import RunTally
 from rules.conversation import RunSource, RunStatus
 from rules.redaction import redact
 from rules.splits import input_key
 from rules.values import digest
+from services.agents.kinds import Condition, newest_ids
 from services.work.transaction import Tx, chunks
 
 DRAWN_FROM = 10_000
 """The newest runs of a kind that are considered."""
+_FIRST_LOOK = 200
 _DOWN = (Standing.DOWN_WITH_COMMENT, Standing.DOWN)
 
 
@@ -29,19 +32,29 @@ def choose_runs(
     sample, which is the same each time that it is drawn.
     """
     asked, used = _known(tx, dataset_id)
-    answered = (col(Run.status) == RunStatus.COMPLETED, col(Run.output) != "")
-    up = col(Run.standing) == Standing.UP
+    completed, standing = RunTally.status == RunStatus.COMPLETED, col(RunTally.standing)
+    up = standing == Standing.UP.value
 
-    def newest(*conditions: ColumnElement[bool]) -> list[str]:
-        own = select(Run.id).where(Run.agent_id == agent.id, Run.source == RunSource.PRODUCTION)
-        query = own.where(*conditions).order_by(col(Run.id).desc()).limit(DRAWN_FROM)
-        return [run_id for run_id in tx.db.exec(query) if run_id not in used]
+    def newest(*which: Condition) -> Iterator[str]:
+        ids = _newest(tx, agent.id, RunTally.source == RunSource.PRODUCTION, *which)
+        return (run_id for run_id in islice(ids, DRAWN_FROM) if run_id not in used)
 
-    down = [run_id for kind in _DOWN for run_id in newest(col(Run.standing) == kind)]
-    fine = newest(*answered, or_(col(Run.standing).is_(None), up)) if ordinary else []
-    complaints = _distinct(tx, down, rated_down, asked)
-    sample = _distinct(tx, sorted(fine, key=digest), ordinary, asked)
-    return complaints, _distinct(tx, newest(*answered, up), rated_up, asked), sample
+    def answered(run_ids: Iterable[str]) -> Iterator[Run]:
+        return (run for run in _in_order(tx, run_ids) if run.output)
+
+    down = (run_id for kind in _DOWN for run_id in newest(standing == kind.value))
+    fine = newest(completed, standing.is_(None) | up) if ordinary else ()
+    complaints = _distinct(_in_order(tx, down), rated_down, asked)
+    sample = _distinct(answered(sorted(fine, key=digest)), ordinary, asked)
+    return complaints, _distinct(answered(newest(completed, up)), rated_up, asked), sample
+
+
+def _newest(tx: Tx, agent_id: str, *which: Condition) -> Iterator[str]:
+    """Few at first, since those are mostly enough."""
+    first = newest_ids(tx, agent_id, _FIRST_LOOK, *which)
+    yield from first
+    if len(first) == _FIRST_LOOK:
+        yield from newest_ids(tx, agent_id, DRAWN_FROM - _FIRST_LOOK, *which, before=first[-1])
 
 
 def known_questions(tx: Tx, dataset_id: str) -> set[str]:
@@ -57,10 +70,10 @@ def _known(tx: Tx, dataset_id: str | None) -> tuple[set[str], set[str | None]]:
     return {key for key, _ in rows}, {run_id for _, run_id in rows}
 
 
-def _distinct(tx: Tx, run_ids: Sequence[str], wanted: int, asked: set[str]) -> list[Run]:
+def _distinct(runs: Iterable[Run], wanted: int, asked: set[str]) -> list[Run]:
     """The first runs whose question is not in `asked`, to which they are added."""
     chosen: list[Run] = []
-    for run in _in_order(tx, run_ids if wanted else ()):
+    for run in runs if wanted else ():
         if run.input.strip() and (key := input_key(redact(run.input))) not in asked:
             asked.add(key)
             chosen.append(run)
@@ -69,7 +82,7 @@ def _distinct(tx: Tx, run_ids: Sequence[str], wanted: int, asked: set[str]) -> l
     return chosen
 
 
-def _in_order(tx: Tx, run_ids: Sequence[str]) -> Iterable[Run]:
+def _in_order(tx: Tx, run_ids: Iterable[str]) -> Iterable[Run]:
     for piece in chunks(run_ids, 100):
         found = {run.id: run for run in tx.db.exec(select(Run).where(col(Run.id).in_(piece)))}
         yield from (found[run_id] for run_id in piece)

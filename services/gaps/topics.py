@@ -8,6 +8,7 @@ from sqlmodel.sql.expression import SelectOfScalar
 
 from models.agents import Agent
 from models.gaps import Gap, Topic
+from models.tallies import GapTally
 from rules.errors import not_found
 from rules.gaps import Subject
 from services.access.audit import audit
@@ -30,7 +31,7 @@ class Facts:
 def readable_topics(tx: Tx) -> SelectOfScalar[Topic]:
     """A topic is gone with its last gap."""
     agents = permitted_ids(tx, Agent, *READ)
-    has_gaps = exists().where(col(Gap.topic_id) == Topic.id).correlate(Topic)
+    has_gaps = exists().where(col(GapTally.topic_id) == Topic.id).correlate(Topic)
     return select(Topic).where(col(Topic.agent_id).in_(agents), has_gaps)
 
 
@@ -54,16 +55,18 @@ def list_topics(tx: Tx, agent_id: str, covered: bool | None = None) -> Listing[T
 
 
 def list_gaps(tx: Tx, topic_id: str) -> Listing[Gap]:
-    return Listing(select(Gap).where(Gap.topic_id == require_topic(tx, topic_id).id), Gap.id)
+    query = select(Gap).where(Gap.topic_id == require_topic(tx, topic_id).id)
+    return Listing(query, Gap.id, tally=select(GapTally.count).where(GapTally.topic_id == topic_id))
 
 
 def facts_of(tx: Tx, ids: list[str]) -> dict[str, Facts]:
     """For topics that the caller was allowed to read."""
-    query = select(func.min(Gap.id), func.count(), func.max(Gap.created_at))
-    grouped = query.where(col(Gap.topic_id).in_(ids)).group_by(col(Gap.topic_id))
-    figures = {oldest: (count, last) for oldest, count, last in tx.db.exec(grouped)}
-    named = select(Gap.id, Gap.topic_id, Gap.subject).where(col(Gap.id).in_(figures))
-    return {topic: Facts(title, *figures[gap]) for gap, topic, title in tx.db.exec(named)}
+    own = col(Gap.topic_id) == GapTally.topic_id
+    title = select(Gap.subject).where(own).order_by(col(Gap.id)).limit(1).scalar_subquery()
+    last = select(func.max(Gap.created_at)).where(own).scalar_subquery()
+    query = select(GapTally.topic_id, title, GapTally.count, last)
+    rows = tx.db.exec(query.where(col(GapTally.topic_id).in_(ids)))
+    return {topic: Facts(title, count, last) for topic, title, count, last in rows}
 
 
 def subjects_of(tx: Tx, topic_id: str) -> list[Subject]:

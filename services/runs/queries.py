@@ -5,11 +5,9 @@ from sqlmodel import and_, col, or_, select
 
 from models.agents import Agent
 from models.datasets import Dataset
-from models.runs import Rating, Run, Standing
-from rules.conversation import RunSource, RunStatus, Thumb
+from models.runs import Rating, Run
 from rules.permissions import Permission, Reach
-from services.access.policy import permitted_ids, require
-from services.work.paging import Listing
+from services.access.policy import permitted_ids
 from services.work.snapshots import snapshots
 from services.work.transaction import Tx
 
@@ -30,35 +28,6 @@ def _of_agents(tx: Tx) -> ColumnElement[bool]:
         return viewed
     asked = agent_id.in_(permitted_ids(tx, Agent, Permission.RUN))
     return or_(viewed, and_(asked, col(Run.asked_by) == tx.caller.member_id))
-
-
-def list_runs(
-    tx: Tx,
-    agent_id: str,
-    source: RunSource = RunSource.PRODUCTION,
-    status: RunStatus | None = None,
-    thumb: Thumb | None = None,
-    conversation: str | None = None,
-    text: str | None = None,
-    version: int | None = None,
-) -> Listing[Run]:
-    require(tx, Agent, agent_id, Permission.RUNS_VIEW)
-    query = select(Run).where(Run.agent_id == agent_id, Run.source == source)
-    if source is not RunSource.PRODUCTION:  # Those have no dataset, so the index alone counts them.
-        query = query.where(readable_runs(tx))
-    if status:
-        query = query.where(Run.status == status)
-    if conversation:
-        query = query.where(Run.conversation == conversation)
-    if text:
-        said = (col(part).icontains(text, autoescape=True) for part in (Run.input, Run.output))
-        query = query.where(or_(*said))
-    if version is not None:
-        query = query.where(Run.version == version)
-    if thumb:
-        down = (Standing.DOWN_WITH_COMMENT, Standing.DOWN)
-        query = query.where(col(Run.standing).in_(down if thumb is Thumb.DOWN else (Standing.UP,)))
-    return Listing(query, Run.id)
 
 
 def runs_by_id(tx: Tx, ids: list[str]) -> dict[str, Run]:

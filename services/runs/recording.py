@@ -18,6 +18,7 @@ from rules.money import to_nanos
 from rules.permissions import Permission
 from rules.values import digest
 from services.access.policy import require
+from services.agents.production import served_at
 from services.runs.ratings import set_rating, standing_of
 from services.runs.reported import book_reported
 from services.runs.rows import run_row
@@ -109,6 +110,9 @@ def _same_run(run: Run, record: RunRecord) -> bool:
 
 def _add(tx: Tx, agent: Agent, piece: list[tuple[str, RunRecord]]) -> None:
     rows = [_row(agent, key, record) for key, record in piece]
+    moments = [row["created_at"] for row in rows]
+    for row, served in zip(rows, served_at(tx, agent.id, moments), strict=True):
+        row["served"] = served
     tx.insert(Run, rows)
     book_reported(tx, Account(agent.organisation_id, agent.id, Purpose.PRODUCTION), rows)
     ratings = (

@@ -1,7 +1,8 @@
 """Booking what was spent, and reporting it."""
 
 from dataclasses import asdict, dataclass
-from datetime import datetime
+from datetime import UTC, datetime, time, timedelta
+from typing import Any
 
 from sqlalchemy import ColumnElement, func
 from sqlmodel import col, select
@@ -10,11 +11,14 @@ from models.agents import Agent
 from models.columns import new_id, now
 from models.spending import LedgerEntry, Purpose, Reservation, Tally
 from models.work import Job
+from models.tallies import LedgerTally
 from rules.errors import invalid
 from rules.permissions import Permission
 from services.access.policy import require, require_permission
 from services.spending.caps import Account, caps_of, spent
 from services.work.transaction import Tx
+
+_EARLIEST, _LATEST = datetime(1000, 1, 1, tzinfo=UTC), datetime(9999, 1, 1, tzinfo=UTC)
 
 
 @dataclass(slots=True)
@@ -90,20 +94,31 @@ def spending_since(tx: Tx, since: datetime | None, agent_id: str | None) -> list
     since = since or now().replace(day=1, hour=0, minute=0, second=0, microsecond=0)
     if since.tzinfo is None:
         raise invalid("Give the moment with its time zone.", "since")
-    conditions = [
-        LedgerEntry.organisation_id == tx.organisation_id,
-        LedgerEntry.created_at >= since,
-    ]
     if agent_id is None:
         require_permission(tx, Permission.BUDGETS_MANAGE)
     else:
-        conditions.append(LedgerEntry.agent_id == require(tx, Agent, agent_id, Permission.VIEW).id)
-    amount = func.sum(LedgerEntry.amount)
-    unknown = amount.filter(col(LedgerEntry.unknown))
-    query = select(LedgerEntry.purpose, amount, func.sum(LedgerEntry.calls), unknown)
-    rows = tx.db.exec(query.where(*conditions).group_by(col(LedgerEntry.purpose)))
-    found = {purpose: [int(total or 0) for total in totals] for purpose, *totals in rows}
-    return [Spending(purpose, *found.get(purpose, (0, 0, 0))) for purpose in Purpose]
+        require(tx, Agent, agent_id, Permission.VIEW)
+    since = min(max(since, _EARLIEST), _LATEST).astimezone(UTC)
+    midnight = since + (datetime.combine(since, time(), UTC) - since) % timedelta(days=1)
+    rows = _sums(tx, LedgerTally, agent_id, LedgerTally.day >= f"{midnight:%Y-%m-%d}")
+    if since < midnight:
+        begun = LedgerEntry.created_at >= since, LedgerEntry.created_at < midnight
+        rows += _sums(tx, LedgerEntry, agent_id, *begun)
+    return [
+        Spending(each, *(sum(int(r[n] or 0) for r in rows if r[0] is each) for n in (1, 2, 3)))
+        for each in Purpose
+    ]
+
+
+def _sums(tx: Tx, table: Any, agent_id: str | None, *when: Any) -> list[Any]:
+    """Each purpose with its amount, its calls and its unknown amount."""
+    amount = func.sum(table.amount)
+    query = select(table.purpose, amount, func.sum(table.calls), amount.filter(table.unknown))
+    own = (
+        table.organisation_id == tx.organisation_id,
+        agent_id is None or table.agent_id == agent_id,
+    )
+    return list(tx.db.exec(query.where(*own, *when).group_by(table.purpose)))
 
 
 def _count(tx: Tx, account: Account, amount: int, moment: datetime) -> None:

@@ -3,28 +3,31 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import timedelta
-from itertools import product
+from datetime import datetime, timedelta
+from itertools import groupby
 
 from sqlalchemy import ColumnElement
-from sqlmodel import col, func, or_, select
-from sqlmodel.sql.expression import SelectOfScalar
+from sqlmodel import col, func, select
 
 from models.agents import Agent, Environment
 from models.columns import first_id_at, now
 from models.datasets import Case
 from models.runs import Rating, Run, Standing
+from models.tallies import PERIOD_LENGTH, RunTally
 from rules.conversation import Thumb
 from rules.evidence import Evidence, Signal
 from rules.redaction import redact_json
 from rules.releases import PRODUCTION
 from rules.splits import input_key
+from services.agents.kinds import count_standing_since, counted_version, newest_ids
 from services.runs.queries import ratings_by_run
+from services.work.snapshots import snapshots
 from services.work.transaction import Tx
 
 WINDOW = timedelta(days=30)
 MOST_PROBLEMS = 200
 MOST_CONTRASTS = 40
+SIFTED = 500
 
 _SIGNALS = {
     Standing.DOWN_WITH_COMMENT: Signal.RATED_DOWN,
@@ -49,38 +52,60 @@ class Item:
 def conversations(tx: Tx, agent: Agent, *only: ColumnElement[bool]) -> tuple[list[Item], int]:
     """The most telling recent runs, and how many there are in all.
 
-    A conversation that a case came from is read only through that case.
+    A conversation that a case came from is read only through that case. With `only`, both are
+    found among the `SIFTED` newest of each rank.
     """
-    made_a_case = select(Case.source_run_id).where(col(Case.source_run_id).is_not(None))
-    recent: tuple[ColumnElement[bool] | bool, ...] = (
-        Run.agent_id == agent.id,
-        col(Run.standing).is_not(None),
-        Run.id >= first_id_at("run", now() - WINDOW),
-        col(Run.id).not_in(made_a_case),
-        *only,
-    )
+    since = now() - WINDOW
+    chosen: dict[bool, list[str]] = {False: [], True: []}
+    sifted = 0
+    for standing, which in _ranks(tx, agent.id, since):
+        good = standing is Standing.UP
+        room = (MOST_CONTRASTS if good else MOST_PROBLEMS) - len(chosen[good])
+        ids = _newest(tx, agent.id, since, SIFTED if only else room, which)
+        if only:
+            query = select(Run.id).where(col(Run.id).in_(ids), *only)
+            ids = sorted(tx.db.exec(query), reverse=True)
+            sifted += len(ids)
+        chosen[good] += ids[:room]
+    ids = [*chosen[False], *chosen[True]]
+    runs = {run.id: run for run in snapshots(tx, select(Run).where(col(Run.id).in_(ids)))}
+    available = sifted if only else _available(tx, agent.id, since)
+    return items_of(tx, [runs[run_id] for run_id in ids]), available
+
+
+def _ranks(tx: Tx, agent_id: str, since: datetime) -> list[tuple[Standing, ColumnElement[bool]]]:
+    """The kinds of recent runs: the serving version's first, and then by standing."""
     serving = select(Environment.version).where(
-        Environment.agent_id == agent.id, Environment.name == PRODUCTION
+        Environment.agent_id == agent_id, Environment.name == PRODUCTION
     )
-    is_serving = or_(col(Run.version).is_(None), Run.version == (tx.db.exec(serving).first() or 0))
-    tiers = [select(Run).where(*recent, which) for which in (is_serving, ~is_serving)]
-    problems = _newest(tx, tiers, [s for s in Standing if s is not Standing.UP], MOST_PROBLEMS)
-    contrasts = _newest(tx, tiers, [Standing.UP], MOST_CONTRASTS)
-    in_window = col(Run.standing).in_([int(each) for each in Standing])  # so the index skips by id
-    available = tx.db.exec(select(func.count()).select_from(Run).where(*recent, in_window)).one()
-    return items_of(tx, [*problems, *contrasts]), available
+    stale = counted_version() != func.coalesce(serving.scalar_subquery(), 0)
+    recent = RunTally.period >= first_id_at("run", since)[:PERIOD_LENGTH]
+    query = select(stale, RunTally.standing, RunTally.kind).where(RunTally.agent_id == agent_id)
+    rows = sorted(tx.db.exec(query.where(recent).distinct()))
+    return [
+        (Standing(standing), col(RunTally.kind).in_([kind for _, _, kind in alike]))
+        for (_, standing), alike in groupby(rows, key=lambda row: row[:2])
+    ]
 
 
 def _newest(
-    tx: Tx, tiers: list[SelectOfScalar[Run]], standings: list[Standing], most: int
-) -> list[Run]:
-    """Each query follows the index, where one that ranked them all would read every rated run."""
-    found: list[Run] = []
-    for tier, standing in product(tiers, standings):
-        if len(found) < most:
-            newest = tier.where(Run.standing == standing).order_by(col(Run.id).desc())
-            found += tx.db.exec(newest.limit(most - len(found)))
-    return found
+    tx: Tx, agent_id: str, since: datetime, most: int, which: ColumnElement[bool]
+) -> list[str]:
+    if not most:
+        return []
+    its_case = select(Case.id).where(Case.source_run_id == Run.id).limit(1).scalar_subquery()
+    first = first_id_at("run", since)
+    ids = newest_ids(tx, agent_id, most, which, only=its_case.is_(None))
+    return [run_id for run_id in ids if run_id >= first]
+
+
+def _available(tx: Tx, agent_id: str, since: datetime) -> int:
+    # Asked of each case's run, so that the cases lead the query, and not the runs.
+    own = select(Run.standing).where(Run.id == Case.source_run_id, Run.agent_id == agent_id)
+    made_a_case = select(func.count(col(Case.source_run_id).distinct())).where(
+        col(Case.source_run_id) >= first_id_at("run", since), own.scalar_subquery().is_not(None)
+    )
+    return count_standing_since(tx, agent_id, since) - tx.db.exec(made_a_case).one()
 
 
 def items_of(tx: Tx, runs: Sequence[Run]) -> list[Item]:

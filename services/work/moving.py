@@ -7,6 +7,7 @@ from models.access import Organisation
 from models.engine import begin, connect
 from models.migrate import migrate
 from models.tables import metadata
+from models.tallies import TALLIES
 from rules.errors import conflict, invalid
 from services.work.store import Store
 
@@ -33,7 +34,8 @@ def copy_to(store: Store, url: str) -> int:
 
 def _copy_unchanging(source: sa.Connection, target: sa.Connection) -> int:
     before = source.exec_driver_sql("PRAGMA data_version").scalar()
-    rows = sum(_copy(table, source, target) for table in metadata.sorted_tables)
+    tables = (each for each in metadata.sorted_tables if each.name not in TALLIES.values())
+    rows = sum(_copy(table, source, target) for table in tables)  # Triggers tally them anew.
     fulltext.copy(source, target)
     if source.exec_driver_sql("PRAGMA data_version").scalar() != before:
         raise conflict("The store was written to meanwhile. Stop the server, and try again.")

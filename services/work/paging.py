@@ -17,6 +17,12 @@ DEFAULT_PAGE = 50
 MAX_PAGE = 1000
 
 
+def page_size(first: int | None) -> int:
+    if first is not None and not 0 <= first <= MAX_PAGE:
+        raise invalid(f"A page holds at most {MAX_PAGE:,} items.", "first")
+    return DEFAULT_PAGE if first is None else first
+
+
 @dataclass(frozen=True, slots=True)
 class Page(Generic[T]):
     items: list[T]
@@ -31,19 +37,20 @@ class Listing(Generic[T]):
     query: SelectOfScalar[T]
     key: Any
     newest_first: bool = True
+    tally: SelectOfScalar[int] | None = None
+    """Reads the count where that is kept."""
 
     def all(self, tx: Tx) -> list[T]:
         return list(tx.db.exec(self._ordered()))
 
     def count(self, tx: Tx) -> int:
+        if self.tally is not None:
+            return int(tx.db.exec(self.tally).first() or 0)
         keys = self.query.with_only_columns(self.key, maintain_column_froms=True)
         return tx.db.exec(select(func.count()).select_from(keys.subquery())).one()
 
     def page(self, tx: Tx, first: int | None = None, after: str | None = None) -> Page[T]:
-        size = DEFAULT_PAGE if first is None else first
-        if not 0 <= size <= MAX_PAGE:
-            raise invalid(f"A page holds at most {MAX_PAGE:,} items.", "first")
-        query = self._ordered()
+        size, query = page_size(first), self._ordered()
         if after is not None:
             start = self._read(after)
             query = query.where(self.key < start if self.newest_first else self.key > start)

@@ -5,8 +5,7 @@ from alembic.migration import MigrationContext
 from sqlmodel import select
 
 from models.access import Organisation
-from models.fulltext import is_described
-from models.tables import metadata
+from models.tables import is_described, metadata
 from rules.errors import Refusal
 from services.app import open_store
 from tests.databases import settings_of

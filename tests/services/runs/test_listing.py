@@ -21,3 +21,14 @@ def test_runs_are_found_by_their_words_and_version(api, bot, filters, found):
     api.do("runsRecord", agent=agent.id, runs=RUNS)
     runs = api.node(agent.id, "Agent", f"runs({filters}) {{ nodes {{ externalId }} }}")["runs"]
     assert {run["externalId"] for run in runs["nodes"]} == found
+
+
+@pytest.mark.parametrize(
+    ("among", "count", "searched_all"), [(2, 1, False), (3, 2, True), ("null", 2, True)]
+)
+def test_a_search_says_when_it_left_older_runs_out(api, bot, among, count, searched_all):
+    agent = bot()
+    api.do("runsRecord", agent=agent.id, runs=RUNS)
+    selection = f'runs(text: "refund", among: {among}) {{ totalCount searchedAll }}'
+    runs = api.node(agent.id, "Agent", selection)["runs"]
+    assert runs == {"totalCount": count, "searchedAll": searched_all}
