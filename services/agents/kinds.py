@@ -44,7 +44,7 @@ def count_standing_since(tx: Tx, agent_id: str, moment: datetime) -> int:
     """The runs that were rated or failed. Only those of the first period are counted singly."""
     first = first_id_at("run", moment)
     period = first[:PERIOD_LENGTH]
-    alike = sa.and_(col(Run.agent_id) == agent_id, RunTally.kind == KIND)
+    alike = col(Run.agent_id) == agent_id, col(RunTally.kind) == KIND
     rest = select(func.count()).where(*alike, col(Run.id).between(first, f"{period}g"))
     singly = rest.correlate(RunTally).scalar_subquery()
     counts = sa.case((col(RunTally.period) == period, singly), else_=RunTally.count)

@@ -10,8 +10,8 @@ from sqlmodel import col, select
 from models.agents import Agent
 from models.columns import new_id, now
 from models.spending import LedgerEntry, Purpose, Reservation, Tally
-from models.work import Job
 from models.tallies import LedgerTally
+from models.work import Job
 from rules.errors import invalid
 from rules.permissions import Permission
 from services.access.policy import require, require_permission

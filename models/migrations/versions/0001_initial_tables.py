@@ -4,6 +4,7 @@ import sqlalchemy as sa
 from alembic import op
 
 from models.migrations.fulltext import create_fulltext_index
+from models.migrations.tallies import create_tallies
 
 revision = "0001"
 down_revision = None
@@ -34,12 +35,32 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_event_topic_sequence"), "event", ["topic", "sequence"], unique=False)
     op.create_table(
+        "gap_tally",
+        sa.Column("topic_id", sa.String(), nullable=False),
+        sa.Column("count", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("topic_id", name=op.f("pk_gap_tally")),
+    )
+    op.create_table(
         "helper_call",
         sa.Column("work_id", sa.String(), nullable=False),
         sa.Column("request", sa.String(), nullable=False),
         sa.Column("reply", sa.String(), nullable=False),
         sa.Column("cut_off", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("work_id", "request", name=op.f("pk_helper_call")),
+    )
+    op.create_table(
+        "ledger_tally",
+        sa.Column("organisation_id", sa.String(), nullable=False),
+        sa.Column("day", sa.String(), nullable=False),
+        sa.Column("agent_id", sa.String(), nullable=False),
+        sa.Column("purpose", sa.String(40), nullable=False),
+        sa.Column("unknown", sa.Boolean(), nullable=False),
+        sa.Column("count", sa.BigInteger(), nullable=False),
+        sa.Column("calls", sa.BigInteger(), nullable=False),
+        sa.Column("amount", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint(
+            "organisation_id", "day", "agent_id", "purpose", "unknown", name=op.f("pk_ledger_tally")
+        ),
     )
     op.create_table(
         "organisation",
@@ -75,6 +96,25 @@ def upgrade() -> None:
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_person")),
         sa.UniqueConstraint("email", name=op.f("uq_person_email")),
+    )
+    op.create_table(
+        "run_tally",
+        sa.Column("agent_id", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("period", sa.String(), nullable=False),
+        sa.Column("source", sa.String(40), nullable=False),
+        sa.Column("status", sa.String(40), nullable=False),
+        sa.Column("standing", sa.Integer(), nullable=True),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("dataset_id", sa.String(), nullable=True),
+        sa.Column("count", sa.BigInteger(), nullable=False),
+        sa.Column("cost_count", sa.BigInteger(), nullable=False),
+        sa.Column("cost_sum", sa.Float(), nullable=False),
+        sa.Column("cost_squares", sa.Float(), nullable=False),
+        sa.Column("latency_count", sa.BigInteger(), nullable=False),
+        sa.Column("latency_sum", sa.Float(), nullable=False),
+        sa.Column("latency_squares", sa.Float(), nullable=False),
+        sa.PrimaryKeyConstraint("agent_id", "kind", "period", name=op.f("pk_run_tally")),
     )
     op.create_table(
         "source",
@@ -836,6 +876,7 @@ def upgrade() -> None:
         sa.Column("parent_id", sa.String(), nullable=True),
         sa.Column("asked_by", sa.String(), nullable=True),
         sa.Column("version", sa.Integer(), nullable=True),
+        sa.Column("served", sa.Integer(), nullable=True),
         sa.Column("end_user", sa.String(), nullable=True),
         sa.Column("conversation", sa.String(), nullable=True),
         sa.Column("input", sa.String(), nullable=False),
@@ -878,20 +919,28 @@ def upgrade() -> None:
         op.f("ix_run_agent_id_source_id"), "run", ["agent_id", "source", "id"], unique=False
     )
     op.create_index(
-        op.f("ix_run_agent_id_standing_id"),
-        "run",
-        ["agent_id", "standing", "id"],
-        unique=False,
-        sqlite_where=sa.text("standing IS NOT NULL"),
-        postgresql_where=sa.text("standing IS NOT NULL"),
-    )
-    op.create_index(
         op.f("ix_run_agent_id_trace_id"),
         "run",
         ["agent_id", "trace_id"],
         unique=False,
         sqlite_where=sa.text("trace_id IS NOT NULL"),
         postgresql_where=sa.text("trace_id IS NOT NULL"),
+    )
+    op.create_index(
+        op.f("ix_run_asked_by"),
+        "run",
+        ["asked_by"],
+        unique=False,
+        sqlite_where=sa.text("asked_by IS NOT NULL"),
+        postgresql_where=sa.text("asked_by IS NOT NULL"),
+    )
+    op.create_index(
+        op.f("ix_run_end_user"),
+        "run",
+        ["end_user"],
+        unique=False,
+        sqlite_where=sa.text("end_user IS NOT NULL"),
+        postgresql_where=sa.text("end_user IS NOT NULL"),
     )
     op.create_index(
         op.f("ix_run_parent_id"),
@@ -1274,6 +1323,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_rating")),
         sa.UniqueConstraint("run_id", "rater", name=op.f("uq_rating_run_id_rater")),
     )
+    op.create_index(op.f("ix_rating_rater"), "rating", ["rater"], unique=False)
     op.create_table(
         "search",
         sa.Column("id", sa.String(), nullable=False),
@@ -1728,6 +1778,12 @@ def upgrade() -> None:
         sa.UniqueConstraint("run_id", name=op.f("uq_knowledge_gap_run_id")),
     )
     op.create_index(
+        op.f("ix_knowledge_gap_topic_id_created_at"),
+        "knowledge_gap",
+        ["topic_id", "created_at"],
+        unique=False,
+    )
+    op.create_index(
         op.f("ix_knowledge_gap_topic_id_id"), "knowledge_gap", ["topic_id", "id"], unique=False
     )
     op.create_table(
@@ -2066,3 +2122,4 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("session_id", "topic_id", name=op.f("pk_topic_set_aside")),
     )
     create_fulltext_index()
+    create_tallies()
