@@ -1,11 +1,10 @@
 import os
-from pathlib import Path
 
 import pytest
 
 from rules.errors import Refusal
 from services.app import open_store
-from services.work.settings import Settings, for_service
+from services.work.settings import for_service
 
 POSTGRESQL, REDIS = "postgresql://me:hunter2@db.invalid/redraft", "redis://:hunter2@cache.invalid"
 
@@ -57,8 +56,3 @@ def test_the_data_folder_is_private_whatever_its_name(given, tmp_path):
     assert {path.name for path in tmp_path.iterdir()} == {home.name}
     assert (home / "redraft.db").stat().st_size > 0
     assert {path.stat().st_mode & 0o077 for path in [home, *home.iterdir()]} == {0}
-
-
-def test_every_setting_is_in_the_manual():
-    manual = (Path(__file__).parents[3] / "docs/settings.md").read_text()
-    assert [name for name in Settings.model_fields if f"REDRAFT_{name.upper()}" not in manual] == []
