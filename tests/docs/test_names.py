@@ -3,6 +3,8 @@
 import re
 from functools import cache
 
+from strawberry.utils.str_converters import to_camel_case
+
 from services.work.settings import Settings
 from tests.docs.pages import ROOT, SHELLS, Piece, blocks, report, spans
 from tests.docs.references import COMMAND, commands_under
@@ -84,9 +86,10 @@ def test_fields_of_types_are_in_the_schema():
 
 
 def test_names_of_operations_and_arguments_are_in_the_source():
-    used = named(r"^([a-z]+[A-Z]\w*)(?:\(|$)", spans())
+    known = {to_camel_case(word) for word in words_of_source()}
 
-    report((piece, f"nothing is called {n}") for piece, n in used if n not in words_of_source())
+    used = named(r"^([a-z]+[A-Z]\w*)(?:\(|$)", spans())
+    report((piece, f"nothing is called {name}") for piece, name in used if name not in known)
 
 
 def test_targets_of_make_exist():
