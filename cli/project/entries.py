@@ -118,7 +118,10 @@ def _without_tags(location: KeyPath, data: Any) -> KeyPath:
     """Pydantic puts the type of a check into the location, where the file has no such key."""
     steps = []
     for step in location[:-1]:
-        if isinstance(data, list) or (isinstance(data, dict) and step in data):
+        keys = (
+            range(len(data)) if isinstance(data, list) else data if isinstance(data, dict) else ()
+        )
+        if step in keys:
             steps.append(step)
             data = data[step]  # type: ignore[index]
     return [*steps, *location[-1:]]

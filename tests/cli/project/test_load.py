@@ -117,6 +117,8 @@ BOMB = "x-0: &a0 [a, a]\n" + "".join(f"x-{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" fo
             "line 3, models.main.provider: unknown provider 'antropic'; did you mean 'anthropic'?",
         ),
         (MODEL.replace("openai", "lmstudio"), "use openai with a base_url"),
+        (AGENT + "    mcp_servers: [[orders]]", "line 4, agents.support.mcp_servers.0"),
+        (DATASET + "    checks: [[length]]", "line 4, datasets.questions.checks.0"),
         (AGENT + "    model: other", "line 4: 'model' is already set in line 3"),
         (AGENT + "    monthly_budget_usd: -1", "line 4, agents.support.monthly_budget_usd: "),
         (AGENT + "    instructions: {{name}}", "line 4: a key must be text"),
