@@ -123,5 +123,5 @@ def _without_tags(location: KeyPath, data: Any) -> KeyPath:
         )
         if step in keys:
             steps.append(step)
-            data = data[step]  # type: ignore[index]
+            data = data[step]
     return [*steps, *location[-1:]]
