@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from llm.providers.client import Client
 
 _clients: "dict[asyncio.AbstractEventLoop, dict[Connection, asyncio.Task[Client]]]" = {}
+_closers: dict[asyncio.AbstractEventLoop, asyncio.Task[None]] = {}
 # Two threads that import the same package can see it half loaded.
 _loading = threading.Lock()
 
@@ -42,20 +43,32 @@ def warm(connection: Connection) -> None:
 
 
 async def close_clients() -> None:
-    """Close the running loop's connections. Call it before the loop ends."""
-    opening = _clients.pop(asyncio.get_running_loop(), {})
-    for client in await asyncio.gather(*opening.values(), return_exceptions=True):
-        if not isinstance(client, BaseException):
-            await client.http.aclose()
+    """Close the running loop's connections. The end of `asyncio.run` does so by itself."""
+    if closer := _closers.get(asyncio.get_running_loop()):
+        closer.cancel()
+        await asyncio.wait([closer])
 
 
 async def client_for(connection: Connection) -> "Client":
     """Calls that arrive together share one client. One that failed to open is opened anew."""
-    clients = _clients.setdefault(asyncio.get_running_loop(), {})
+    loop = asyncio.get_running_loop()
+    if loop not in _clients:
+        _clients[loop], _closers[loop] = {}, loop.create_task(_close_when_cancelled(loop))
+    clients = _clients[loop]
     task = clients.get(connection)
     if task is None or (task.done() and (task.cancelled() or task.exception())):
         task = clients[connection] = asyncio.create_task(asyncio.to_thread(_open, connection))
     return await asyncio.shield(task)
+
+
+async def _close_when_cancelled(loop: asyncio.AbstractEventLoop) -> None:
+    try:
+        await loop.create_future()
+    finally:
+        del _closers[loop]
+        for client in await asyncio.gather(*_clients.pop(loop).values(), return_exceptions=True):
+            if not isinstance(client, BaseException):
+                await client.http.aclose()
 
 
 def _open(connection: Connection) -> "Client":

@@ -15,7 +15,8 @@ from llm.providers.replies import Received
 # Given no key at all, the libraries would look for one in the environment.
 NO_KEY = "no-key"
 _SCHEMAS_VARY_BY_MODEL = ("groq", "huggingface")
-_THINKING = re.compile(r"\A\s*<think>.*?(?:</think>\s*|\Z)", re.DOTALL)
+# Thinking, or the line break that some chat templates leave before the answer.
+_PREAMBLE = re.compile(r"\A\s*(?:<think>.*?(?:</think>\s*|\Z)|\n(?=[^\S\n]*\S))", re.DOTALL)
 _REASONING = ("reasoning", "reasoning_content")
 _NOT_IN_STRICT_SCHEMAS = {"minLength", "maxLength", "default", "oneOf", "allOf", "uniqueItems"}
 
@@ -124,7 +125,7 @@ def _received(message: Any, finish_reason: str | None, usage: Any) -> Received:
     reasoning = {name: message[name] for name in _REASONING if message.get(name)}
     refusal = message.get("refusal") or ("content filter" * (finish_reason == "content_filter"))
     return Received(
-        text=_THINKING.sub("", _text(message.get("content"))),
+        text=_PREAMBLE.sub("", _text(message.get("content"))),
         tool_requests=calls,
         finish_reason=finish_reason,
         usage=_usage(usage or {}),
@@ -197,6 +198,6 @@ class _Streamed:
         return self._texts | {"tool_calls": list(self._calls.values())}
 
     def _tell(self) -> None:
-        if new := _THINKING.sub("", self._texts["content"])[self._told :]:
+        if new := _PREAMBLE.sub("", self._texts["content"])[self._told :]:
             self._told += len(new)
             self._on_text(new)

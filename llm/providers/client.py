@@ -12,7 +12,7 @@ from llm import outbound
 from llm.messages import Connection, Failure, ProviderError, Reply, Request
 from llm.providers import LOCAL, PROVIDERS
 from llm.providers.chat import ChatServer, chat_address
-from llm.providers.failures import provider_error
+from llm.providers.failures import GIVING_A_KEY, provider_error
 from llm.providers.replies import reply_of
 from rules.addresses import why_url_barred
 from rules.values import storable
@@ -126,7 +126,7 @@ def _checked(connection: Connection) -> Connection:
         raise ValueError(reason)
     key = (connection.api_key or "").strip()
     if not key and not connection.base_url:
-        raise ValueError("it has neither an API key nor a base URL.")
+        raise ValueError(f"it has no API key. {GIVING_A_KEY}")
     if not (key.isascii() and key.isprintable()):
         raise ValueError("its key holds a line break or another character that no key has.")
     return replace(connection, api_key=key or None)

@@ -12,6 +12,11 @@ from llm.messages import Failure, ProviderError
 from llm.outbound import BarredAddress
 from rules.values import storable
 
+GIVING_A_KEY = (
+    "Set the variable that `api_key_env` names and run `redraft apply` again, "
+    "or save the key in the console."
+)
+_KEY_REFUSED = "The provider refused the key"
 _MAX_MESSAGE = 600
 _EXHAUSTED = re.compile(r"insufficient_quota|credit balance|usage limits|PerDay|limit: 0\b")
 _BAD_KEY = re.compile(r"API_KEY_INVALID|API key not valid|API key expired")
@@ -44,6 +49,10 @@ def provider_error(error: Exception, api_key: str | None) -> ProviderError:
     message = found.message.replace(api_key, "[key]") if api_key else found.message
     if len(message) > _MAX_MESSAGE:
         message = message[:_MAX_MESSAGE] + "…"
+    if not message.endswith((".", "!", "?", "…")):
+        message += "."
+    if message.startswith(_KEY_REFUSED):
+        message += f" {GIVING_A_KEY}"
     return ProviderError(found.failure, storable(message), found.retry_after, found.usage)
 
 
@@ -110,7 +119,7 @@ def _meaning(status: int, like: int, body: str) -> tuple[Failure, str]:
     if 402 in statuses or _exhausted(body):
         return Failure.FATAL, "The provider's quota or credit is used up"
     if 401 in statuses or like == 403 or _BAD_KEY.search(body):
-        return Failure.FATAL, "The provider refused the key"
+        return Failure.FATAL, _KEY_REFUSED
     if statuses & {404, 405}:
         return Failure.FATAL, "The provider knows no such model or address"
     if 429 in statuses:

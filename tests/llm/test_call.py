@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from llm import local
-from llm.call import call, known_provider, warm
+from llm.call import call, client_for, known_provider, warm
 from llm.messages import Connection, Failure, ProviderError, Turn, Usage
 from llm.providers import PROVIDERS
 from llm.providers.client import Client
@@ -213,3 +213,25 @@ def test_a_chat_servers_thinking_is_no_part_of_the_answer(model_server, streamed
     pieces = []
     reply = ask(connection(model_server), on_text=pieces.append if streamed else None)
     assert (reply.text, "".join(pieces)) == ("It is so.", "It is so." * streamed)
+
+
+@pytest.mark.parametrize("streamed", [False, True])
+def test_an_answer_loses_its_opening_line_breaks_and_keeps_its_indentation(model_server, streamed):
+    model_server.script, pieces = lambda body: "\n \n  It is\nso.", []
+    reply = ask(connection(model_server), on_text=pieces.append if streamed else None)
+    assert (reply.text, "".join(pieces)) == ("  It is\nso.", "  It is\nso." * streamed)
+
+
+def test_a_loop_that_ends_closes_its_connections(model_server):
+    async def used():
+        await call(connection(model_server), request())
+        return await client_for(connection(model_server))
+
+    assert asyncio.run(used()).http.is_closed
+
+
+def test_a_refused_or_missing_key_says_how_to_give_one(model_server):
+    model_server.script = lambda body: Fail(401, {"error": {"message": "Incorrect key"}})
+    refused, missing = failure(connection(model_server)), failure(Connection("openai", "small"))
+    assert "Incorrect key. Set the variable" in refused.message
+    assert "no API key. Set the variable" in missing.message
