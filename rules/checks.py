@@ -1,13 +1,15 @@
-"""The checks that a case can ask for."""
+"""The checks that a case can ask for, and how those that need only the answer grade it."""
 
+from abc import abstractmethod
 from decimal import Decimal
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 from pydantic_core import PydanticCustomError
 
-from rules.matching import matcher
-from rules.money import MAX_USD
+from rules.conversation import Answer
+from rules.matching import clipped, comparable, contains, matcher, trimmed
+from rules.money import MAX_USD, to_nanos, to_usd
 from rules.values import JsonObject, Text, Value
 
 
@@ -23,24 +25,50 @@ def _refuse_unquoted(value: Any) -> Any:
 Quoted = Annotated[Text, BeforeValidator(_refuse_unquoted)]
 
 
+class Grade(NamedTuple):
+    passed: bool
+    reason: str
+    """What a person can act on."""
+    value: float | None = None
+
+
 class BaseCheck(Value):
+    type: str
     optional: bool = False
     """An optional check that fails asks for a review and does not fail the try."""
 
 
-class Equals(BaseCheck):
+class AnswerCheck(BaseCheck):
+    @abstractmethod
+    def grade(self, answer: Answer) -> Grade: ...
+
+
+class Equals(AnswerCheck):
     type: Literal["equals"]
     value: Quoted
     case_sensitive: bool = False
 
+    def grade(self, answer: Answer) -> Grade:
+        wanted, given = clipped(self.value), answer.output
+        if comparable(given, self.case_sensitive) == comparable(self.value, self.case_sensitive):
+            return Grade(True, f'The answer is "{wanted}".')
+        return Grade(False, f'The answer should be just "{wanted}", but is "{clipped(given)}".')
 
-class Contains(BaseCheck):
+
+class Contains(AnswerCheck):
     type: Literal["contains", "not_contains"]
     value: Quoted = Field(min_length=1)
     case_sensitive: bool = False
 
+    def grade(self, answer: Answer) -> Grade:
+        found = contains(answer.output, self.value, self.case_sensitive)
+        part = f'"{clipped(self.value)}"{" in this letter case" * self.case_sensitive}'
+        if found == (self.type == "contains"):
+            return Grade(True, f"The answer {'contains' if found else 'does not contain'} {part}.")
+        return Grade(False, f"The answer {'must not' if found else 'should'} contain {part}.")
 
-class Regex(BaseCheck):
+
+class Regex(AnswerCheck):
     type: Literal["regex"]
     pattern: Quoted = Field(min_length=1)
 
@@ -50,8 +78,13 @@ class Regex(BaseCheck):
         matcher(pattern)
         return pattern
 
+    def grade(self, answer: Answer) -> Grade:
+        found = matcher(self.pattern)(answer.output.strip())
+        verb = "matches" if found else "should match"
+        return Grade(found, f"The answer {verb} the pattern /{clipped(self.pattern)}/.")
 
-class JsonSchema(BaseCheck):
+
+class JsonSchema(AnswerCheck):
     type: Literal["json_schema"]
     json_schema: JsonObject = Field(alias="schema", default_factory=dict)
 
@@ -63,8 +96,14 @@ class JsonSchema(BaseCheck):
         check_schema(schema)
         return schema
 
+    def grade(self, answer: Answer) -> Grade:
+        from rules.json_schemas import mismatch
 
-class Length(BaseCheck):
+        problem = mismatch(self.json_schema, answer.output)
+        return Grade(not problem, problem or "The answer is JSON that fits the schema.")
+
+
+class Length(AnswerCheck):
     type: Literal["length"]
     min: int = Field(default=0, ge=0)
     max: int | None = Field(default=None, ge=0)
@@ -77,15 +116,33 @@ class Length(BaseCheck):
             raise ValueError("min must not be greater than max")
         return self
 
+    def grade(self, answer: Answer) -> Grade:
+        length = len(trimmed(answer.output))
+        measured = f"The answer's length in characters is {length:,}"
+        if length < self.min:
+            return Grade(False, f"{measured}; it should be at least {self.min:,}.", length)
+        if self.max is not None and length > self.max:
+            return Grade(False, f"{measured}; it should be at most {self.max:,}.", length)
+        return Grade(True, f"{measured}.", length)
 
-class Cost(BaseCheck):
+
+class Cost(AnswerCheck):
     type: Literal["cost"]
     max_usd: Decimal = Field(ge=0, le=MAX_USD)
 
+    def grade(self, answer: Answer) -> Grade:
+        usd, limit = to_usd(answer.cost), to_nanos(self.max_usd)
+        reason = f"The answer cost ${usd:f}; the limit is ${to_usd(limit):f}."
+        return Grade(answer.cost <= limit, reason, float(usd))
 
-class Latency(BaseCheck):
+
+class Latency(AnswerCheck):
     type: Literal["latency"]
     max_ms: int = Field(gt=0)
+
+    def grade(self, answer: Answer) -> Grade:
+        reason = f"The answer took {answer.latency_ms:,} ms; the limit is {self.max_ms:,} ms."
+        return Grade(answer.latency_ms <= self.max_ms, reason, answer.latency_ms)
 
 
 class Retrieval(BaseCheck):

@@ -2,10 +2,13 @@ import subprocess
 import sys
 
 import pytest
+from pydantic import TypeAdapter
 
 from rules.cases import CaseContent
+from rules.checks import Check
 from rules.errors import Refusal
 from rules.files.spelled import parse_json, validate
+from tests.support import ROOT
 
 DOUBLING = {
     "$ref": "#/$defs/0",
@@ -77,3 +80,11 @@ def test_importing_the_rules_loads_no_heavy_library():
     heavy = "{'re2', 'jsonschema', 'numpy'}"
     code = f"import sys, rules.grading, rules.verdict; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_every_kind_of_check_is_in_the_manual_and_in_the_consoles_form():
+    kinds = TypeAdapter(Check).json_schema()["discriminator"]["mapping"]
+    manual = (ROOT / "docs/checks.md").read_text()
+    form = (ROOT / "web/console/src/features/datasets/checks.ts").read_text()
+
+    assert [kind for kind in kinds if f"`{kind}`" not in manual or f" {kind}: {{" not in form] == []
