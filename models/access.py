@@ -7,6 +7,7 @@ from sqlalchemy import Index
 from sqlmodel import Field, SQLModel
 
 from models.columns import Record, choice, data, identifier, now, reference, text
+from models.notifications import Mailed
 from rules.permissions import GrantLevel, Role
 
 
@@ -99,7 +100,7 @@ class Link(SQLModel, table=True):
     expires_at: datetime
 
 
-class Invitation(Record, table=True):
+class Invitation(Mailed, table=True):
     """The row goes when it is accepted or revoked."""
 
     id: str = identifier("inv")
@@ -107,6 +108,8 @@ class Invitation(Record, table=True):
     role: Role = choice(Role)
     knowledge_admin: bool = False
     invited_by: str = reference("member")
+    sealed_link: str | None = None
+    """Kept only until it has been mailed."""
     secret_hash: str = Field(unique=True)
     expires_at: datetime
 

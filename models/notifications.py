@@ -18,7 +18,14 @@ class MailState(StrEnum):
     NOT_SENT = "not_sent"
 
 
-class Notification(Record, table=True):
+class Mailed(Record):
+    mail: MailState | None = choice(MailState, default=None)
+    """None if it is not to be mailed."""
+    mail_attempts: int = 0
+    retry_at: datetime | None = Field(default=None, index=True)
+
+
+class Notification(Mailed, table=True):
     __table_args__ = (UniqueConstraint("member_id", "key"), Index(None, "member_id", "id"))
 
     id: str = identifier("not")
@@ -32,9 +39,6 @@ class Notification(Record, table=True):
     title: str = text()
     in_app: bool
     read_at: datetime | None = None
-    mail: MailState | None = choice(MailState, default=None)
-    mail_attempts: int = 0
-    retry_at: datetime | None = Field(default=None, index=True)
 
 
 class Preference(SQLModel, table=True):

@@ -5,12 +5,14 @@ from datetime import datetime
 import strawberry
 
 from models import access as rows
+from models.notifications import MailState
 from rules.permissions import Permission, Role
 from schema.context import Info
 from schema.payloads import Payload, result
 from schema.views import Node, View, enum, field, node_type, resolved
 from services.access.members import emails_of, members_by_id
 
+enum(MailState, "How far an e-mail is.")
 enum(Role, "A set of permissions. Each member has one.")
 enum(Permission, "Something that a role, a grant or a key allows.")
 
@@ -46,6 +48,7 @@ class Invitation(View[rows.Invitation]):
     knowledge_admin: bool = field("Whether they also get `ROLE_KNOWLEDGE_ADMIN`.")
     created_at: datetime = field("When it was made.")
     expires_at: datetime = field("When its link stops working.")
+    mail: MailState | None = field("How far its e-mail is. Null if the server mails no links.")
 
     @resolved("Who invited them.")
     async def invited_by(self, info: Info) -> Member:

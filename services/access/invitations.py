@@ -1,5 +1,6 @@
-"""Invitations. Whoever invites passes the link on."""
+"""Invitations, each a link that works once."""
 
+from dataclasses import dataclass, field
 from datetime import timedelta
 
 from sqlmodel import col, delete, select
@@ -22,6 +23,12 @@ from services.work.transaction import Tx
 LIFETIME = timedelta(days=7)
 
 
+@dataclass(frozen=True, slots=True)
+class Invited:
+    invitation: Invitation
+    link: str = field(repr=False)
+
+
 def invite(tx: Tx, email: str, role: Role, knowledge_admin: bool) -> tuple[Invitation, str]:
     """The invitation, which replaces any earlier one to the address, and its link."""
     require_manager(tx, role)
@@ -41,7 +48,9 @@ def invite(tx: Tx, email: str, role: Role, knowledge_admin: bool) -> tuple[Invit
     )
     detail = f"{email} as {describe_role(role, knowledge_admin)}"
     record_change(tx, "invitation.created", tx.add(invitation).id, detail)
-    return invitation, link_to(tx.store.settings.public_url or "", "invite", token)
+    link = link_to(tx.store.settings.public_url or "", "invite", token)
+    tx.announce(Invited(invitation, link))
+    return invitation, link
 
 
 def list_invitations(tx: Tx) -> Listing[Invitation]:

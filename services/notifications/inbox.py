@@ -1,11 +1,14 @@
 """A member's own notifications, as far as they may still see what those are about."""
 
+from collections import defaultdict
+from datetime import timedelta
+
 from sqlalchemy import ColumnElement, or_, union_all
-from sqlmodel import col, select, update
+from sqlmodel import col, delete, select, update
 from sqlmodel.sql.expression import SelectOfScalar
 
 from models.agents import Agent
-from models.columns import now
+from models.columns import first_id_at, now
 from models.notifications import Notification
 from rules.errors import invalid, not_found
 from rules.notifications import NEEDS
@@ -13,8 +16,11 @@ from rules.permissions import Permission
 from services.access.policy import permitted_ids
 from services.access.resources import resource_tables
 from services.work.paging import MAX_PAGE, Listing
+from services.work.store import Store
 from services.work.transaction import Tx
 
+KEPT_FOR = timedelta(days=90)
+PRUNED_AT_ONCE = 2000
 _UNREAD = col(Notification.read_at).is_(None)
 
 
@@ -47,6 +53,24 @@ def mark_read(tx: Tx, ids: list[str] | None) -> int:
 def may_see(tx: Tx, notification: Notification) -> bool:
     query = select(Notification.id).where(Notification.id == notification.id, *_visible(tx))
     return tx.db.exec(query).first() is not None
+
+
+async def prune(store: Store) -> None:
+    for organisation_id, ids in (await store.read(None, _old)).items():
+        await store.write(organisation_id, _delete, ids)
+
+
+def _old(tx: Tx) -> dict[str, list[str]]:
+    query = select(Notification.organisation_id, Notification.id).limit(PRUNED_AT_ONCE)
+    old = query.where(Notification.id < first_id_at("not", now() - KEPT_FOR))
+    found = defaultdict(list)
+    for organisation_id, notification_id in tx.db.exec(old):
+        found[organisation_id].append(notification_id)
+    return found
+
+
+def _delete(tx: Tx, ids: list[str]) -> None:
+    tx.db.exec(delete(Notification).where(col(Notification.id).in_(ids)))
 
 
 def _shown(tx: Tx) -> SelectOfScalar[Notification]:

@@ -1,55 +1,59 @@
-"""The job that sends a notification by e-mail, at most once."""
+"""The job that sends a notification or an invitation by e-mail, at most once."""
 
 import asyncio
 import logging
 from datetime import timedelta
-from typing import TYPE_CHECKING
 
 from sqlmodel import col, select
 
-from models.access import Member, Person
+from models.access import Invitation
 from models.columns import now
 from models.notifications import MailState, Notification
 from rules.errors import Refusal
-from rules.notifications import HEADINGS
 from rules.progress import WorkStatus
+from services.access import vault
 from services.access.acting import acting_for
-from services.notifications.inbox import may_see
+from services.access.invitations import Invited
+from services.notifications import letters
 from services.work import outbox
 from services.work.execution import Work
-from services.work.settings import Settings
 from services.work.store import Store
 from services.work.transaction import Tx
-
-if TYPE_CHECKING:
-    from email.message import EmailMessage
 
 JOB = "mail"
 RETRY_MINUTES = (1, 5, 30, 120, 480)
 
 log = logging.getLogger("redraft.mail")
 
+Mail = Notification | Invitation
+
 
 def is_configured(tx: Tx) -> bool:
     return bool(tx.store.settings.smtp_url and tx.store.settings.mail_from)
 
 
-def queue(tx: Tx, notification: Notification) -> None:
-    """`tx` acts for the recipient, so that the job checks their rights when it sends."""
-    outbox.enqueue(tx, JOB, notification.id)
+def queue(tx: Tx, mail: Mail) -> None:
+    """`tx` acts for the notified member or the inviter, whose rights the job checks again."""
+    mail.mail = MailState.WAITING
+    outbox.enqueue(tx, JOB, mail.id)
+
+
+def send_invitation(tx: Tx, invited: Invited) -> None:
+    """Without a public address its link is only a path, which would lead nowhere from a mail."""
+    if is_configured(tx) and tx.store.settings.public_url:
+        invitation = invited.invitation
+        invitation.sealed_link = vault.seal(tx.store, invited.link, invitation.email)
+        queue(tx, invitation)
 
 
 async def send(work: Work) -> None:
     from services.notifications import smtp
 
-    settings, claimed = work.store.settings, await work.write(_claim, work.subject_id)
-    state = MailState.NOT_SENT
-    if claimed and settings.smtp_url:
-        message = _compose(settings, *claimed)
+    letter, state = await work.write(_claim, work.subject_id), MailState.NOT_SENT
+    if letter:
         try:
             async with work.paid_call():
-                url = settings.smtp_url.get_secret_value()
-                await asyncio.to_thread(smtp.send, url, message, claimed[1])
+                await asyncio.to_thread(smtp.send, work.store.settings, work.subject_id, letter)
             state = MailState.SENT
         except (smtp.TryLater, OSError) as error:
             log.warning("Could not send %s: %s", work.subject_id, error)
@@ -57,69 +61,61 @@ async def send(work: Work) -> None:
     await work.finish(_settle, work.subject_id, state)
 
 
-def halt(tx: Tx, notification_id: str, status: WorkStatus, _: str) -> None:
-    untouched = tx.db.get_one(Notification, notification_id).mail is MailState.WAITING
-    again = untouched and status is WorkStatus.PAUSED
-    _settle(tx, notification_id, MailState.WAITING if again else MailState.NOT_SENT)
+def halt(tx: Tx, mail_id: str, status: WorkStatus, _: str) -> None:
+    mail = _find(tx, mail_id)
+    again = mail and mail.mail is MailState.WAITING and status is WorkStatus.PAUSED
+    _settle(tx, mail_id, MailState.WAITING if again else MailState.NOT_SENT)
 
 
 async def retry_due(store: Store) -> None:
-    for notification in await store.read(None, _due):
-        await store.write(notification.organisation_id, _retry, notification.id)
+    for organisation_id, mail_id in await store.read(None, _due):
+        await store.write(organisation_id, _retry, mail_id)
 
 
-def _claim(tx: Tx, notification_id: str) -> tuple[Notification, str] | None:
-    notification = tx.db.get_one(Notification, notification_id)
-    if notification.mail is not MailState.WAITING:
+def _find(tx: Tx, mail_id: str) -> Mail | None:
+    """None if it was revoked, accepted or erased meanwhile."""
+    return tx.db.get(Notification, mail_id) or tx.db.get(Invitation, mail_id)
+
+
+def _claim(tx: Tx, mail_id: str) -> letters.Letter | None:
+    mail = _find(tx, mail_id)
+    if mail is None or mail.mail is not MailState.WAITING or not is_configured(tx):
         return None
-    if not (is_configured(tx) and may_see(tx, notification)):
-        return None
-    notification.mail = MailState.SENDING
-    notification.mail_attempts += 1
-    address = select(Person.email).join(Member).where(Member.id == notification.member_id)
-    return notification, tx.db.exec(address).one()
+    mail.mail = MailState.SENDING
+    mail.mail_attempts += 1
+    if isinstance(mail, Invitation):
+        return letters.of_invitation(tx, mail)
+    return letters.of_notification(tx, mail)
 
 
-def _settle(tx: Tx, notification_id: str, state: MailState) -> None:
-    notification = tx.db.get_one(Notification, notification_id)
-    notification.mail = state
-    if state is MailState.WAITING and notification.mail_attempts > len(RETRY_MINUTES):
-        notification.mail = MailState.NOT_SENT
-    elif state is MailState.WAITING:
-        minutes = RETRY_MINUTES[max(notification.mail_attempts - 1, 0)]
-        notification.retry_at = now() + timedelta(minutes=minutes)
-
-
-def _compose(settings: Settings, notification: Notification, address: str) -> "EmailMessage":
-    """Names that users chose go into the body alone."""
-    from email.message import EmailMessage
-    from email.utils import format_datetime
-
-    message = EmailMessage()
-    message["From"], message["To"] = settings.mail_from, address
-    message["Subject"] = f"Redraft: {HEADINGS[notification.kind]}"
-    message["Date"] = format_datetime(notification.created_at)
-    message["Message-ID"] = f"<{notification.id}@{message['From'].addresses[0].domain}>"
-    message["Auto-Submitted"] = "auto-generated"
-    link = [f"{settings.public_url}/notifications"] if settings.public_url else []
-    footer = "Your notification preferences in Redraft say which mails you get."
-    message.set_content("\n\n".join([notification.title, *link, footer]), cte="quoted-printable")
-    return message
-
-
-def _due(tx: Tx) -> list[Notification]:
-    return list(
-        tx.db.exec(select(Notification).where(col(Notification.retry_at) <= now()).limit(100))
-    )
-
-
-def _retry(tx: Tx, notification_id: str) -> None:
-    notification = tx.db.get_one(Notification, notification_id)
-    if notification.retry_at is None or notification.retry_at > now():
+def _settle(tx: Tx, mail_id: str, state: MailState) -> None:
+    if (mail := _find(tx, mail_id)) is None:
         return
-    notification.retry_at = None
+    gives_up = state is MailState.WAITING and mail.mail_attempts > len(RETRY_MINUTES)
+    mail.mail = MailState.NOT_SENT if gives_up else state
+    if mail.mail is MailState.WAITING:
+        mail.retry_at = now() + timedelta(minutes=RETRY_MINUTES[max(mail.mail_attempts - 1, 0)])
+    elif isinstance(mail, Invitation):
+        mail.sealed_link = None
+        tx.emit(mail.organisation_id, f"invitation.{mail.mail}")
+
+
+def _due(tx: Tx) -> list[tuple[str, str]]:
+    queries = (
+        select(table.organisation_id, table.id).where(col(table.retry_at) <= now()).limit(100)
+        for table in (Notification, Invitation)
+    )
+    return [row for query in queries for row in tx.db.exec(query)]
+
+
+def _retry(tx: Tx, mail_id: str) -> None:
+    mail = _find(tx, mail_id)
+    if mail is None or mail.retry_at is None or mail.retry_at > now():
+        return
+    mail.retry_at = None
+    member_id = mail.invited_by if isinstance(mail, Invitation) else mail.member_id
     try:
-        with acting_for(tx, notification.member_id) as theirs:
-            queue(theirs, notification)
+        with acting_for(tx, member_id) as theirs:
+            queue(theirs, mail)
     except Refusal:
-        notification.mail = MailState.NOT_SENT
+        _settle(tx, mail_id, MailState.NOT_SENT)

@@ -3,7 +3,7 @@
 from sqlmodel import select
 
 from models.access import Member
-from models.notifications import MailState, Notification
+from models.notifications import Notification
 from rules.notifications import Channel, NotificationKind
 from services.access.acting import acting_for
 from services.notifications import mail
@@ -56,5 +56,4 @@ def _deliver(tx: Tx, notification: Notification, by_mail: bool) -> None:
     if notification.in_app:
         tx.emit(notification.member_id, "notification.created", notification.id)
     if by_mail:
-        notification.mail = MailState.WAITING
         mail.queue(tx, notification)

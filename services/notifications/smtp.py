@@ -4,7 +4,11 @@ import contextlib
 import smtplib
 import ssl
 from email.message import EmailMessage
+from email.utils import formatdate
 from urllib.parse import unquote, urlsplit
+
+from services.notifications.letters import Letter
+from services.work.settings import Settings
 
 TIMEOUT_SECONDS = 30
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
@@ -14,21 +18,34 @@ class TryLater(Exception):
     """The server certainly has not taken the mail, and may take it later."""
 
 
-def send(url: str, message: EmailMessage, recipient: str) -> None:
+def send(settings: Settings, mail_id: str, letter: Letter) -> None:
     """After any error but `TryLater`, the mail was refused for good or may have left."""
+    assert settings.smtp_url, "a mail is claimed only where a server is set"
+    message = _compose(settings, mail_id, letter)
     with contextlib.ExitStack() as stack:
         try:
-            server = _connect(url, stack)
+            server = _connect(settings.smtp_url.get_secret_value(), stack)
         except OSError as error:
             raise TryLater(str(error)) from error
         try:
-            server.send_message(message, to_addrs=[recipient])
+            server.send_message(message, to_addrs=[letter.to])
         except OSError as error:
             if _is_temporary(error):
                 raise TryLater(str(error)) from error
             raise
         with contextlib.suppress(OSError):
             server.quit()
+
+
+def _compose(settings: Settings, mail_id: str, letter: Letter) -> EmailMessage:
+    message = EmailMessage()
+    message["From"], message["To"] = settings.mail_from, letter.to
+    message["Subject"] = f"Redraft: {letter.subject}"
+    message["Date"] = formatdate()
+    message["Message-ID"] = f"<{mail_id}@{message['From'].addresses[0].domain}>"
+    message["Auto-Submitted"] = "auto-generated"
+    message.set_content("\n\n".join(letter.paragraphs), cte="quoted-printable")
+    return message
 
 
 def _connect(url: str, stack: contextlib.ExitStack) -> smtplib.SMTP:

@@ -1,18 +1,21 @@
 import asyncio
 from base64 import b64encode
+from datetime import timedelta
 
 import pytest
 from pydantic import SecretStr
 from sqlmodel import select
 
+from models.access import Invitation
 from models.columns import now
 from models.notifications import MailState, Notification
 from rules.accounts import FirstOwner
 from rules.notifications import NotificationKind
 from services.access.setup import set_up_owner
+from services.notifications import inbox
 from services.notifications.sending import notify
 from tests.releases import keep_up, titles
-from tests.scripted.mailbox import mailbox
+from tests.scripted.mailbox import encrypt, mailbox
 from tests.subscriptions.watching import new_agent
 
 
@@ -41,7 +44,7 @@ def tell(api):
 
 def let_time_pass(api):
     with api.store.writing(api.caller) as tx:
-        for waiting in tx.db.exec(select(Notification)):
+        for waiting in [*tx.db.exec(select(Notification)), *tx.db.exec(select(Invitation))]:
             waiting.retry_at = waiting.retry_at and now()
     keep_up(api, workers=2)
     api.work()
@@ -100,3 +103,57 @@ def test_each_channel_is_chosen_apart(api, server, tell, off, mails, listed):
     api.work()
 
     assert (len(server.mails), len(titles(api))) == (mails, listed)
+
+
+@pytest.mark.parametrize("scheme", ["smtp", "smtps"])
+@pytest.mark.parametrize("trusted", [True, False])
+def test_password_and_mail_go_encrypted_and_only_to_a_trusted_server(
+    api, server, tell, tmp_path, monkeypatch, scheme, trusted
+):
+    encrypt(server, scheme, tmp_path / "mail.pem")
+    port = server.server_address[1]
+    api.store.settings.smtp_url = SecretStr(f"{scheme}://ann:secret@127.0.0.1:{port}")
+    if trusted:
+        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "mail.pem"))
+
+    tell()
+    api.work()
+
+    assert len(server.mails) == sum(line.startswith("AUTH") for line in server.commands) == trusted
+    assert set(server.in_the_clear) <= {"EHLO", "STAR"}
+
+
+def invite(api, email):
+    return api.do("invitationCreate", "link invitation { id mail }", email=email, role="VIEWER")
+
+
+def test_an_invitation_is_mailed_with_its_link_unless_it_was_revoked(api, server):
+    api.store.settings.public_url = "https://redraft.example"
+    server.replies = {"RCPT": "451 later"}
+    link = invite(api, "bob@example.com")["link"]
+    api.do("invitationRevoke", id=invite(api, "eve@example.com")["invitation"]["id"])
+    api.work()
+    server.replies = {}
+
+    let_time_pass(api)
+
+    (mail,) = server.mails
+    assert (mail["To"], link in mail.get_content().splitlines()) == ("bob@example.com", True)
+    with api.store.reading(None) as tx:
+        stored = tx.db.exec(select(Invitation)).one()
+    assert (stored.mail, stored.sealed_link) == (MailState.SENT, None)
+
+
+def test_a_link_that_names_no_server_is_not_mailed(api, server):
+    assert invite(api, "bob@example.com")["invitation"]["mail"] is None
+
+
+def test_a_notification_is_deleted_after_its_time(api, tell, monkeypatch):
+    tell()
+    keep_up(api)
+    assert len(titles(api)) == 1
+
+    monkeypatch.setattr(inbox, "now", lambda: now() + inbox.KEPT_FOR + timedelta(minutes=1))
+    keep_up(api)
+
+    assert titles(api) == []
