@@ -1,8 +1,9 @@
 """The review queue: cases of eval runs that a person should look at."""
 
+from collections.abc import Mapping
 from typing import Any
 
-from sqlmodel import col, select
+from sqlmodel import select
 
 from models.columns import new_id, now
 from models.datasets import CaseRevision, Dataset
@@ -27,16 +28,24 @@ _FEEDING_THE_QUEUE = (EvalKind.ORDINARY, EvalKind.SUITE)
 
 
 def queue_regressions(tx: Tx, happening: EvalStatusChanged | EvalRescored) -> None:
-    """Bring the queue in line with a run's confirmed regressions. A case waits there only once."""
     run = happening.run
-    if run.status is not WorkStatus.COMPLETED or run.kind not in _FEEDING_THE_QUEUE:
-        return
-    regressed = _regressions(tx, run)
+    if run.status is WorkStatus.COMPLETED and run.kind in _FEEDING_THE_QUEUE:
+        regressed = (
+            select(EvalCase.position, CaseRevision.case_id)
+            .join(CaseRevision)
+            .where(EvalCase.eval_run_id == run.id, EvalCase.outcome == Outcome.CONFIRMED_REGRESSION)
+        )
+        set_regressions(tx, run, dict(tx.db.exec(regressed).all()))
+
+
+def set_regressions(tx: Tx, run: EvalRun, regressed: Mapping[int, str]) -> None:
+    """Bring the queue in line with these case ids, by position. A case waits there only once."""
     earlier = tx.db.exec(select(ReviewItem).where(ReviewItem.eval_run_id == run.id)).all()
     for item in earlier:
-        _follow(tx, item, regressed.pop(item.position, None) is not None)
-    waiting = _waiting_cases(tx, run.dataset_id) if regressed else set()
-    new = [_item(run, n, case) for n, case in regressed.items() if case not in waiting]
+        _follow(tx, item, item.position in regressed)
+    unseen = sorted(regressed.keys() - {item.position for item in earlier})
+    waiting = _waiting_cases(tx, run.dataset_id) if unseen else set()
+    new = [_item(run, n, regressed[n]) for n in unseen if regressed[n] not in waiting]
     if new:
         tx.insert(ReviewItem, new)
         tx.emit(run.dataset_id, "review.queued", run.id)
@@ -96,12 +105,6 @@ def checked_note(note: str | None, if_missing: str | None = None) -> str | None:
     if len(written) > MAX_NOTE:
         raise invalid(f"A note has at most {MAX_NOTE:,} characters.", "note")
     return redact(written) or None
-
-
-def _regressions(tx: Tx, run: EvalRun) -> dict[int, str]:
-    query = select(EvalCase.position, CaseRevision.case_id).join(CaseRevision)
-    regressed = (EvalCase.eval_run_id == run.id, EvalCase.outcome == Outcome.CONFIRMED_REGRESSION)
-    return dict(tx.db.exec(query.where(*regressed).order_by(col(EvalCase.position))).all())
 
 
 def _waiting_cases(tx: Tx, dataset_id: str) -> set[str]:

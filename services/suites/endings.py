@@ -8,6 +8,7 @@ from models.suites import Suite, SuiteRun, Trigger
 from rules.errors import Refusal
 from rules.notifications import NotificationKind
 from rules.thresholds import Judgement, SuiteOutcome
+from services.agents.guards import standing_failure
 from services.agents.promotions import admit_awaited
 from services.notifications.sending import notify
 from services.work.transaction import Tx
@@ -17,6 +18,9 @@ _SAID = {
     SuiteOutcome.FAILS: "failed",
     SuiteOutcome.INCONCLUSIVE: "was inconclusive",
 }
+_NO_SECOND_CHANCE = (
+    "The guard stays closed: this version failed the same test before, and nothing has changed."
+)
 
 
 def store_judgement(tx: Tx, run: SuiteRun, judgement: Judgement) -> None:
@@ -28,6 +32,8 @@ def conclude(tx: Tx, run: SuiteRun, judgement: Judgement) -> None:
     store_judgement(tx, run, judgement)
     run.finished_at = now()
     suite = tx.db.get_one(Suite, run.suite_id)
+    if suite.settings.guards and run.outcome is SuiteOutcome.PASSES and standing_failure(tx, run):
+        run.reasons = [*run.reasons, _NO_SECOND_CHANCE]
     environment = tx.db.get_one(Environment, suite.environment_id)
     if suite.settings.guards and environment.awaited == run.version:
         told = {run.requested_by, environment.awaited_by or run.requested_by}

@@ -12,6 +12,7 @@ from rules.scores import TryStatus
 from rules.thresholds import Drift, Judgement, inconclusive, judge
 from services.evals.lifecycle import EvalStatusChanged
 from services.evals.queries import sides_of
+from services.evals.review import set_regressions
 from services.evals.summary import EvalRescored
 from services.suites.endings import conclude, store_judgement
 from services.suites.queueing import start_next
@@ -61,7 +62,9 @@ def _judge(tx: Tx, run: SuiteRun, evaluation: EvalRun) -> Judgement:
     if run.reference_id is None:
         return judge(run.threshold, summary, evaluation.comparison, unknown)
     before = _tries(tx, tx.db.get_one(EvalRun, run.reference_id))
-    return judge(run.threshold, summary, _drift(before, tries), unknown)
+    regressed, undecided = _drift(before, tries)
+    _send_to_review(tx, evaluation, regressed)
+    return judge(run.threshold, summary, Drift(len(regressed), undecided), unknown)
 
 
 def _tries(tx: Tx, evaluation: EvalRun) -> _Tries:
@@ -74,14 +77,18 @@ def _tries(tx: Tx, evaluation: EvalRun) -> _Tries:
     return tries
 
 
-def _drift(before: _Tries, tries: _Tries) -> Drift:
-    """A regression is confirmed if every try passed then, and every try failed now."""
+def _drift(before: _Tries, tries: _Tries) -> tuple[set[str], int]:
+    """The cases whose every try passed then and failed now, and how many more might have."""
     worked = {case for case, statuses in before.items() if set(statuses) == {TryStatus.PASSED}}
-    gone = [
-        set(now) for case, now in tries.items() if case in worked and TryStatus.PASSED not in now
-    ]
-    confirmed = gone.count({TryStatus.FAILED})
-    return Drift(confirmed, undecided=len(gone) - confirmed)
+    gone = {case for case, now in tries.items() if case in worked and TryStatus.PASSED not in now}
+    confirmed = {case for case in gone if set(tries[case]) == {TryStatus.FAILED}}
+    return confirmed, len(gone - confirmed)
+
+
+def _send_to_review(tx: Tx, evaluation: EvalRun, regressed: set[str]) -> None:
+    query = select(EvalCase.position, CaseRevision.id, CaseRevision.case_id).join(CaseRevision)
+    asked = tx.db.exec(query.where(EvalCase.eval_run_id == evaluation.id))
+    set_regressions(tx, evaluation, {n: case for n, wording, case in asked if wording in regressed})
 
 
 def _undecided_must_pass(tx: Tx, tries: _Tries) -> int:

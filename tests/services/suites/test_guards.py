@@ -150,3 +150,34 @@ def test_an_overturned_grade_changes_the_outcome_and_promotes_nothing(api, relea
     assert (releases.runs(suite)[0]["outcome"], releases.state()) == ("PASSES", (1, 2))
     api.do("environmentPromote", id=releases.production)
     assert releases.state() == (2, None)
+
+
+def test_a_failed_guard_is_not_opened_by_running_it_until_it_passes(api, releases, model_server):
+    suite = releases.suite(guards=True)
+    releases.publish(BAD)
+    api.work()
+    model_server.script = lambda _: "Within 30 days, to Canada."
+
+    lucky = releases.run(suite)
+    api.do("suiteUpdate", id=suite, settings={"minPassRate": 0.1})
+    api.work()
+
+    assert [run["outcome"] for run in releases.runs(suite)] == ["PASSES", "PASSES", "FAILS"]
+    assert "The guard stays closed" in lucky["reasons"][-1]
+    assert releases.state() == (1, 2)
+    assert api.refusal("environmentPromote", id=releases.production)["code"] == "CONFLICT"
+
+
+def test_a_failed_guard_opens_once_what_the_version_reads_was_mended(api, releases):
+    suite = releases.suite(guards=True)
+    file = api.do("contextFileCreate", "contextFile { id }", name="post", body="We ship to Peru.")
+    spec = {"instructions": shop.CURRENT, "contextFiles": ["post"]}
+    api.do("agentDraftUpdate", id=releases.agent, revision=1, spec=spec)
+    api.do("agentPublish", id=releases.agent)
+    api.work()
+    assert releases.state() == (1, 2)
+
+    api.do("contextFileUpdate", **file, version=1, body="We ship to Canada.")
+    releases.run(suite)
+
+    assert releases.state() == (2, None)

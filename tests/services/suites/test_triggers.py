@@ -208,3 +208,17 @@ def test_pass_rates_add_up_the_side_under_test_by_day(api, releases):
     assert (
         api.query(f"{{ {selection} }}") == api.node(releases.agent, "Agent", selection) == expected
     )
+
+
+def test_regressions_against_its_own_last_pass_wait_for_review(api, releases, model_server):
+    suite = releases.suite()
+    releases.run(suite)
+    model_server.script = lambda _: "We ship to Canada."
+    drifted = releases.run(suite)["evalRun"]["id"]
+
+    def waiting():
+        return api.node(releases.dataset, "Dataset", "reviewQueue { totalCount }")["reviewQueue"]
+
+    assert waiting() == {"totalCount": 2}
+    api.do("gradeOverturn", of={"evalRun": drifted, "position": 0}, passed=True, note="Fine.")
+    assert waiting() == {"totalCount": 1}
