@@ -59,7 +59,9 @@ def import_dataset(
 @datasets.command("export")
 def export_dataset(
     name: DatasetName,
-    form: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.CSV,
+    form: Annotated[
+        Format, typer.Option("--format", case_sensitive=False, help="The file's format.")
+    ] = Format.CSV,
     as_json: Json = False,
 ) -> None:
     """Print the cases with their split, as a file that imports back unchanged."""

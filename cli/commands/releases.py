@@ -54,7 +54,10 @@ def run(
     name: AgentName,
     suite: Annotated[str | None, typer.Argument(help="One suite.  [default: all]")] = None,
     version: Annotated[
-        int | None, typer.Option(metavar="N", help="[default: the one that is awaited or served]")
+        int | None,
+        typer.Option(
+            metavar="N", help="The version.  [default: the one that is awaited or served]"
+        ),
     ] = None,
     yes: Yes = False,
     as_json: Json = False,

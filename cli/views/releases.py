@@ -55,6 +55,8 @@ def print_overview(tx: Tx, agent: Agent, as_json: bool) -> None:
             show_environment(environment)
             for suite in (each for each in suites if each.environment_id == environment.id):
                 _show_suite(suite, last.get(suite.id))
+        if not suites:
+            out.say(f"{agent.name} has no suites. Add them under `suites` in redraft.yaml.")
 
     described = [
         {"id": suite.id, "name": suite.name, "environment": names[suite.environment_id]}

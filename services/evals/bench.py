@@ -15,11 +15,14 @@ from rules.values import digest
 from services.evals.queries import require_may_run, sides_of
 from services.evals.retrieval import Searcher, searcher_for
 from services.runs import runner
+from services.runs.answering import Isolation
+from services.runs.prepared import Prepared, prepare
+from services.runs.transcript import Answered
 from services.spending.gateway import Gateway
 from services.spending.profiles import Model, load_model
 from services.work.transaction import Tx
 
-Respondent = runner.Prepared | Searcher
+Respondent = Prepared | Searcher
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,11 +32,11 @@ class Bench:
     judge: Model | None
     grader: str | None
 
-    async def ask(self, side: int, case: CaseContent, gateway: Gateway) -> runner.Answered:
+    async def ask(self, side: int, case: CaseContent, gateway: Gateway) -> Answered:
         respondent = self.sides[side]
         if isinstance(respondent, Searcher):
             return await respondent.answer(case, gateway)
-        return await runner.answer(respondent, case, gateway, runner.Isolation(case.recording))
+        return await runner.answer(respondent, case, gateway, Isolation(case.recording))
 
     async def warm(self) -> None:
         """Load libraries and local models now, so that no case's time includes that."""
@@ -63,7 +66,7 @@ def load_bench(tx: Tx, eval_run_id: str, answering: bool = True) -> Bench:
 def respondents(tx: Tx, run: EvalRun) -> list[Respondent]:
     dataset = tx.db.get_one(Dataset, run.dataset_id)
     return [
-        runner.prepare(tx, side.candidate) if side.candidate else searcher_for(tx, dataset)
+        prepare(tx, side.candidate) if side.candidate else searcher_for(tx, dataset)
         for side in sides_of(tx, run)
     ]
 

@@ -23,7 +23,7 @@ from services.evals.bench import grader_of, judge_of
 from services.evals.pricing import Pricing, usual_answer
 from services.evals.queries import list_eval_runs, sides_of
 from services.evals.retrieval import searcher_for
-from services.runs.runner import Prepared, prepare
+from services.runs.prepared import Prepared, prepare
 from services.spending.caps import Account
 from services.work.transaction import Tx
 
@@ -226,7 +226,9 @@ def _sides(tx: Tx, agent: Agent, wish: Wish) -> list[SidePlan]:
         return [own]
     latest = latest_version(tx, agent)
     if latest is None:
-        raise invalid(f"The agent '{agent.name}' has no published version to compare with.")
+        raise invalid(
+            f"The agent '{agent.name}' has no published version to compare with. Publish it first."
+        )
     again = own.name == f"v{latest.number}"
     named = SidePlan(f"{own.name} again", own.candidate) if again else own
     return [version_side(tx, agent, latest.number), named]

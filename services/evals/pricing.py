@@ -15,7 +15,8 @@ from rules.pairs import CONFIRMING_TRIES
 from rules.results import Grading
 from services.evals.bench import Respondent
 from services.evals.retrieval import Searcher
-from services.runs import runner
+from services.runs import estimates
+from services.runs.prepared import Prepared
 from services.spending.caps import Account, rooms
 from services.spending.gateway import Unpriced, price_of
 from services.spending.profiles import Model
@@ -73,13 +74,16 @@ class Pricing:
     def _answer(self, case: CaseContent, side: Respondent) -> Price:
         if isinstance(side, Searcher):
             return side.price(case)
-        return runner.price(side, case, self.usual_answer)
+        return estimates.price(side, case, self.usual_answer)
 
-    def _grade(self, case: CaseContent, side: runner.Prepared, model: Model) -> Price:
+    def _grade(self, case: CaseContent, side: Prepared, model: Model) -> Price:
         most = side.candidate.spec.model_settings.max_tokens
-        sizes = min(self.usual_answer, most), most
+        # What the tools gave is counted like more of the answer. Only an app's is not known.
+        seen = estimates.result_tokens(side, case) if side.uses_tools else 0
+        sizes = min(self.usual_answer, most), most + seen
         setting = self.grading.judge_instructions, model.context_tokens
-        return price_of(model, judge.workload(case, *sizes, *setting, uses_tools=side.uses_tools))
+        unknown = side.endpoint is not None
+        return price_of(model, judge.workload(case, *sizes, *setting, uses_tools=unknown))
 
 
 def usual_answer(tx: Tx, agent_id: str | None) -> int:

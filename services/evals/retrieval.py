@@ -15,7 +15,7 @@ from rules.permissions import Permission
 from services.access.policy import require
 from services.knowledge import search
 from services.knowledge.embedders import ADDED_TOKENS
-from services.runs.runner import Answered
+from services.runs.transcript import Answered
 from services.spending.gateway import Gateway, price_of
 from services.work.store import Store
 from services.work.transaction import Tx

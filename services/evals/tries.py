@@ -11,8 +11,8 @@ from rules.conversation import Answer, CallOutcome, RunSource, RunStatus
 from rules.grading import run_checks
 from rules.scores import Score, TryStatus, status_of
 from services.evals.bench import Bench
-from services.runs import runner
 from services.runs.rows import run_row
+from services.runs.transcript import Answered
 from services.spending.gateway import Gateway
 from services.spending.profiles import Model
 
@@ -96,7 +96,7 @@ async def _answer(bench: Bench, gateway: Gateway, case: CaseContent, blank: TryS
     return TryResult(state, row)
 
 
-def _checked(bench: Bench, case: CaseContent, answered: runner.Answered) -> dict[str, Any]:
+def _checked(bench: Bench, case: CaseContent, answered: Answered) -> dict[str, Any]:
     if answered.status is not RunStatus.COMPLETED:
         return {"status": TryStatus.FAILED, "error": answered.error}
     scores = tuple(run_checks(case, answered.answer))
@@ -105,7 +105,7 @@ def _checked(bench: Bench, case: CaseContent, answered: runner.Answered) -> dict
     return {"scores": scores, "status": status_of(scores)}
 
 
-def _run_row(bench: Bench, case: CaseContent, answered: runner.Answered) -> dict[str, Any] | None:
+def _run_row(bench: Bench, case: CaseContent, answered: Answered) -> dict[str, Any] | None:
     """A search is no agent's answer, so it leaves no run."""
     run = bench.run
     if run.agent_id is None:

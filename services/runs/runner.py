@@ -2,22 +2,12 @@
 
 from rules.conversation import Question
 from services.runs.answering import Answering, Isolation
-from services.runs.estimates import first_request, price, workload
 from services.runs.loop import converse
 from services.runs.prepared import Prepared, prepare
 from services.runs.transcript import Answered, Transcript
 from services.spending.gateway import Gateway
 
-__all__ = [
-    "Answered",
-    "Isolation",
-    "Prepared",
-    "answer",
-    "first_request",
-    "prepare",
-    "price",
-    "workload",
-]
+__all__ = ["answer", "prepare"]
 
 
 async def answer(

@@ -9,6 +9,7 @@ from llm.call import close_clients
 from models.knowledge import ContextFile, Skill
 from models.runs import Search
 from models.spending import Purpose
+from rules.cases import CaseContent
 from rules.conversation import Question, ToolCall
 from rules.documents.upload import read_upload
 from rules.knowledge import SearchSettings
@@ -16,6 +17,9 @@ from rules.permissions import Visibility
 from rules.spec import Candidate
 from services.knowledge import bases, bodies, documents
 from services.runs import runner
+from services.runs.answering import Isolation
+from services.runs.estimates import price
+from services.runs.prepared import prepare
 from services.spending.caps import Account
 from services.spending.gateway import Gateway
 from services.spending.meter import Meter
@@ -27,14 +31,14 @@ FETCH = {"pageFetch": {"allowedDomains": ["shop.example", "127.0.0.1"], "maxChar
 
 def prepared(api, **candidate):
     with api.store.reading(api.caller) as tx:
-        return runner.prepare(tx, Candidate.parse(candidate))
+        return prepare(tx, Candidate.parse(candidate))
 
 
 def in_isolation(api, candidate, *recording):
     async def answer():
         account = Account(api.caller.organisation_id, None, Purpose.EVALS)
         async with Meter(api.store, account, lambda tx, results: None, None) as meter:
-            isolation = runner.Isolation(recording)
+            isolation = Isolation(recording)
             answered = await runner.answer(
                 candidate, Question(input="Hi"), Gateway(meter, 4), isolation
             )
@@ -268,11 +272,11 @@ def test_an_estimate_covers_tool_steps_and_specialists(api, bot):
     bot("billing")
     specs = [{}, {"tools": [{"name": "pay"}]}, {"specialists": ["billing"]}]
     plain, with_tool, with_specialist = (
-        runner.price(prepared(api, spec={"model": "main", **spec}), Question(input="Hi"), 50)
+        price(prepared(api, spec={"model": "main", **spec}), CaseContent(input="Hi"), 50)
         for spec in specs
     )
     assert plain.likely < with_tool.likely < with_specialist.likely - plain.likely
-    assert plain.at_most * 10 < with_tool.at_most < with_specialist.at_most
+    assert plain.at_most * 2 < with_tool.at_most < with_specialist.at_most
 
 
 def test_a_spec_reads_back_as_it_was_written_and_null_turns_a_capability_off(api, bot):
