@@ -1,7 +1,9 @@
 """The code blocks of the manual are what Redraft takes."""
 
+import ast
 import json
 import re
+from dataclasses import replace
 
 import pytest
 from graphql import LoneAnonymousOperationRule, OperationType, parse, specified_rules, validate
@@ -11,7 +13,7 @@ from cli.project.load import load_project
 from rules.files.cases import read_cases
 from rules.project import Project
 from tests import shop
-from tests.docs.pages import blocks, report
+from tests.docs.pages import SHELLS, blocks, report
 from web.graphql_schema import schema
 
 # A block may show several operations, none of them named.
@@ -24,7 +26,18 @@ def each(*languages):
     return pytest.mark.parametrize("block", blocks(*languages), ids=str)
 
 
-@each("graphql")
+def documents():
+    """Blocks of GraphQL, and the operations in the bodies of curl and in JavaScript."""
+    yield from blocks("graphql")
+    for block in blocks(*SHELLS):
+        for body in re.findall(r"""-d '({"query".*})'""", block.text):
+            yield replace(block, text=json.loads(body)["query"])
+    for block in blocks("js", "ts"):
+        for text in re.findall(r"`((?:query|mutation|subscription)\b[^`]*)`", block.text):
+            yield replace(block, text=text)
+
+
+@pytest.mark.parametrize("block", list(documents()), ids=str)
 def test_an_operation_is_valid(block):
     report((block, error.message) for error in validate(schema._schema, parse(block.text), RULES))
 
@@ -85,6 +98,11 @@ def test_a_case_file_is_read_whole(block):
 
     assert loaded.records
     assert not loaded.notes
+
+
+@each("python")
+def test_python_is_well_formed(block):
+    assert ast.parse(block.text).body
 
 
 @each("json")

@@ -5,6 +5,7 @@ import re
 import pytest
 from pydantic import TypeAdapter
 
+from llm.providers import PROVIDERS
 from rules.checks import Check
 from rules.connections import EndpointEntry, McpServerEntry
 from rules.datasets import DatasetSettings
@@ -57,3 +58,7 @@ def test_the_page_on_checks_has_every_type():
     types = TypeAdapter(Check).json_schema()["discriminator"]["mapping"]
 
     assert types.keys() - spans_of("checks.md") == set()
+
+
+def test_the_page_on_models_has_every_provider():
+    assert PROVIDERS - spans_of("models.md") == set()
