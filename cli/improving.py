@@ -16,7 +16,7 @@ from rules.errors import ErrorCode, Refusal, conflict
 from rules.money import NANOS_PER_USD, dollars
 from rules.sessions.transitions import WORKING, Reason, Status, Step
 from services.access.policy import named
-from services.sessions import endings, money, starting, steps
+from services.sessions import endings, money, retrying, starting, steps
 from services.sessions.queries import open_sessions, require_session
 
 DEFAULT_BUDGET = 5 * NANOS_PER_USD
@@ -60,7 +60,8 @@ def _is_dead_end(session: ImprovementSession) -> bool:
             return steps.blocked(tx, session.id) is not None
     if session.status is Status.FAILED:
         with local.reading() as tx:
-            return money.spent_by(tx, session) == 0 and session.step is Step.UNDERSTAND
+            unspent = money.spent_by(tx, session) == 0 and session.step is Step.UNDERSTAND
+            return unspent or (session.attempt == 1 and retrying.is_outdated(tx, session))
     return session.attempt == 1 and session.reason in (Reason.NO_DATA, Reason.NO_CHANGE)
 
 
@@ -103,7 +104,7 @@ def _retry(session: ImprovementSession, budget: int | None) -> bool:
     """False if another process is working on the step."""
     try:
         with local.writing() as tx:
-            steps.retry_session(tx, session.id, budget, more=money.left_of(tx, session, budget))
+            retrying.retry_session(tx, session.id, budget, more=money.left_of(tx, session, budget))
     except Refusal as refusal:
         if refusal.code is not ErrorCode.CONFLICT or session.status not in WORKING:
             raise

@@ -125,5 +125,7 @@ class SessionCharge(SQLModel, table=True):
     session_id: str = reference("improvement_session", index=True)
     attempt: int
     expense: Expense = choice(Expense)
+    likely: int = big(default=0)
+    """What it was expected to cost."""
     confirmed_by: str = reference("member")
     created_at: datetime = Field(default_factory=now)

@@ -12,7 +12,16 @@ from schema.context import Info
 from schema.payloads import mutation
 from schema.sessions import ImprovementSession, SessionPayload
 from schema.views import resolved
-from services.sessions import attribution, endings, queries, selection, starting, steps, verdicts
+from services.sessions import (
+    attribution,
+    endings,
+    queries,
+    retrying,
+    selection,
+    starting,
+    steps,
+    verdicts,
+)
 
 
 def _payload(session: rows.ImprovementSession) -> SessionPayload:
@@ -64,14 +73,16 @@ class Mutations:
         return _payload(await info.context.write(steps.continue_session, id, *amounts, note))
 
     @mutation(
-        "Go on with a step that failed or lost its rights, within its confirmed price. "
+        "Go on with a step that failed or lost its rights, within `retryEstimate`. "
         "`moreUsd` allows that much beyond what it has spent."
     )
     async def session_retry(
         self, info: Info, id: ID, budget_usd: Decimal | None = None, more_usd: Decimal | None = None
     ) -> SessionPayload:
         return _payload(
-            await info.context.write(steps.retry_session, id, _nanos(budget_usd), _nanos(more_usd))
+            await info.context.write(
+                retrying.retry_session, id, _nanos(budget_usd), _nanos(more_usd)
+            )
         )
 
     @mutation("Choose the changes to test: at least one.")

@@ -1,5 +1,6 @@
 """Improvement sessions."""
 
+from collections.abc import Awaitable
 from datetime import datetime
 from decimal import Decimal
 
@@ -34,7 +35,7 @@ from schema.views import (
     require_node,
     resolved,
 )
-from services.sessions import endings, money, queries, reports, starting, steps
+from services.sessions import endings, money, queries, reports, retrying, starting, steps
 
 enum(transitions.Status, "Where a session stands. The first six are open.", "SessionStatus")
 enum(transitions.Step, "The steps of a session, in order.", "SessionStep")
@@ -64,6 +65,14 @@ class SessionCharge(View[rows.SessionCharge]):
     @resolved("Who confirmed it.")
     async def confirmed_by(self, info: Info) -> Member | None:
         return await find_node(info, self.row.confirmed_by)
+
+
+async def _refusal_of(asking: Awaitable[object]) -> UserError | None:
+    try:
+        await asking
+    except Refusal as refusal:
+        return UserError.of(refusal)
+    return None
 
 
 @node_type("ses", queries.sessions_by_id)
@@ -157,6 +166,18 @@ class ImprovementSession(Node, View[rows.ImprovementSession]):
         explained = await info.context.read(money.budget_note, self.row, step.price, budget)
         return Estimate.of_step(step.price, len(step.attempt.held_out), explained)
 
+    @resolved("What `sessionRetry` can still cost. Null where that would be refused.")
+    async def retry_estimate(self, info: Info) -> Estimate | None:
+        try:
+            price = await info.context.read(retrying.retry_price, self.row.id)
+        except Refusal:
+            return None
+        return Estimate(**Estimate.amounts(price))
+
+    @resolved("Why `sessionRetry` would be refused.")
+    async def retry_blocked(self, info: Info) -> UserError | None:
+        return await _refusal_of(info.context.read(retrying.retry_price, self.row.id))
+
     @resolved("Why the step after this halt would be refused.")
     async def next_step_blocked(self, info: Info) -> SessionBlock | None:
         waiting = self.row.status is transitions.Status.WAITING
@@ -173,11 +194,9 @@ class ImprovementSession(Node, View[rows.ImprovementSession]):
 
     @resolved("Why `sessionFinish` would be refused.")
     async def finish_blocked(self, info: Info, publish: bool = False) -> UserError | None:
-        try:
-            await info.context.read(endings.require_finishable, self.row.id, publish)
-        except Refusal as refusal:
-            return UserError.of(refusal)
-        return None
+        return await _refusal_of(
+            info.context.read(endings.require_finishable, self.row.id, publish)
+        )
 
     @resolved("The suite whose questions and pin it uses.")
     async def suite(self, info: Info) -> Suite | None:

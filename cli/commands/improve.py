@@ -18,7 +18,10 @@ def improve(
         str | None, typer.Option(metavar="NAME", help="Improve this context file.")
     ] = None,
     model: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The profile for those two.")
+        str | None,
+        typer.Option(
+            metavar="NAME", help="The model profile that writes a skill's or file's body."
+        ),
     ] = None,
     budget: Budget = None,
     restart: Annotated[bool, typer.Option("--restart", help="End the open session first.")] = False,

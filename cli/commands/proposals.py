@@ -15,13 +15,13 @@ Revision = Annotated[int, typer.Option(help="The revision that you read.")]
 
 @proposals.command()
 def apply(proposal: Id, revision: Revision = 1, yes: Yes = False, as_json: Json = False) -> None:
-    """Apply it. Every bound agent reads it at its next run."""
+    """Apply a proposed body. Every bound agent reads it at its next run."""
     _decide("apply_proposal", proposal, revision, yes, as_json)
 
 
 @proposals.command()
 def discard(proposal: Id, revision: Revision = 1, as_json: Json = False) -> None:
-    """Discard it."""
+    """Discard a proposed body. The skill or file stays as it is."""
     _decide("discard_proposal", proposal, revision, False, as_json)
 
 

@@ -99,9 +99,11 @@ def show_findings(report: Report) -> None:
     request = report.request
     shortened = f" ({request.answers_shortened} shortened)" if request.answers_shortened else ""
     read = f"{request.answers_read:,} of {count(request.answers_available, 'answer')}{shortened}"
-    changes = f"{count(request.stored, 'suggestion')}, and {len(request.refused)} not added"
+    changes = count(request.stored, "suggestion")
+    changes += f", and {len(request.refused):,} not added" if request.refused else ""
     out.say((f"\nRead {read}: {changes}.", "bold"))
-    out.say((request.summary, "dim"))
+    if not request.stored:
+        out.say((request.summary, "dim"))
     for finding, quoted in report.findings:
         _show_finding(finding, quoted)
     for card in report.cards:

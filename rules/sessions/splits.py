@@ -34,13 +34,14 @@ def draw(
     questions: Sequence[Question],
     material: Collection[str],
     share: float,
-    session: str,
+    session: int,
     attempt: int,
 ) -> Draw:
     """The same arguments give the same draw. `material` has the keys of questions that were read.
 
-    The first attempt starts from the dataset's own split, so that what a person held out stays
-    unread unless they try again.
+    `session` counts the sessions whose changes were accepted on this dataset. Until there is one,
+    no change was chosen on the dataset's own split, so a first attempt takes that and leaves
+    unread what a person held out. Every other attempt draws its own.
     """
     asked = Counter(question.input_key for question in questions)
     measurable = [
@@ -48,14 +49,17 @@ def draw(
         for q in questions
         if q.gradable and asked[q.input_key] == 1 and q.input_key not in material
     ]
-    if attempt > 1:
-        shuffled = _evenly_by_tag(measurable, f"{session}:{attempt}")
-        held_out = frozenset(q.case_id for q in shuffled[: int(share * len(questions) + 0.5)])
-        return Draw(held_out, held_out)
     own = frozenset(q.case_id for q in questions if q.split is Split.HELD_OUT)
-    preferred = sorted(_evenly_by_tag(measurable, ""), key=lambda q: q.case_id not in own)
-    held_out = frozenset(q.case_id for q in preferred[: len(own)])
-    return Draw(held_out, held_out | own)
+    if (session, attempt) == (0, 1):
+        preferred = sorted(_evenly_by_tag(measurable, ""), key=lambda q: q.case_id not in own)
+        held_out = frozenset(q.case_id for q in preferred[: len(own)])
+        return Draw(held_out, held_out | own)
+    size = int(share * len(questions) + 0.5)
+    if attempt == 1:  # Questions that were enough for one session are enough for the next.
+        size = max(size, min(len(own), MIN_HELD_OUT))
+    shuffled = _evenly_by_tag(measurable, f"{session}:{attempt}")
+    held_out = frozenset(q.case_id for q in shuffled[:size])
+    return Draw(held_out, held_out)
 
 
 def _evenly_by_tag(questions: Sequence[Question], seed: str) -> list[Question]:

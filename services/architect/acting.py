@@ -1,7 +1,7 @@
 """What the Architect can do once its person approves. Each is the use case that they would call."""
 
 from decimal import Decimal
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -10,15 +10,18 @@ from models.datasets import Dataset
 from models.sessions import ImprovementSession
 from rules.money import MAX_USD, Price, dollars, to_nanos
 from rules.permissions import Permission
-from rules.sessions.transitions import Step
 from rules.spec import Spec
 from rules.values import Text, Value
 from services.access.policy import named, require
 from services.agents import drafts
+from services.architect.results import NEXT_STEPS
 from services.architect.tool import Action
-from services.sessions import endings, money, selection, starting, steps, verdicts
+from services.sessions import endings, retrying, selection, starting, steps, verdicts
 from services.sessions.queries import require_session
+from services.spending import caps
 from services.work.transaction import Tx
+
+Usd = Annotated[Decimal, Field(ge=0, le=MAX_USD)]
 
 
 class Reasoned(Value):
@@ -35,11 +38,19 @@ class NewAgent(Reasoned):
 class NewSession(Reasoned):
     agent: Text
     dataset: Text | None = Field(default=None, description="Needed if the agent has several.")
-    budget_usd: Decimal = Field(default=Decimal(5), ge=0, le=MAX_USD)
+    budget_usd: Usd = Decimal(5)
 
 
 class OnSession(Reasoned):
     session: Text = Field(description="The session's id.")
+
+
+class NextStep(OnSession):
+    budget_usd: Usd | None = Field(default=None, description="A new limit for the session.")
+
+
+class Retry(OnSession):
+    more_usd: Usd | None = Field(default=None, description="Only if the step ran out of money.")
 
 
 class OnAttempt(OnSession):
@@ -67,14 +78,15 @@ def start_session(tx: Tx, asked: NewSession, confirmed: int) -> dict[str, Any]:
     )
 
 
-def continue_session(tx: Tx, asked: OnSession, confirmed: int) -> dict[str, Any]:
+def continue_session(tx: Tx, asked: NextStep, confirmed: int) -> dict[str, Any]:
     """Run a halted session's next step or, from its result, make another attempt."""
-    return _standing(steps.continue_session(tx, asked.session, confirmed))
+    return _standing(steps.continue_session(tx, asked.session, confirmed, _nanos(asked.budget_usd)))
 
 
-def retry_session(tx: Tx, asked: OnSession, _: int) -> dict[str, Any]:
+def retry_session(tx: Tx, asked: Retry, confirmed: int) -> dict[str, Any]:
     """Go on with a step that failed, within the price that was confirmed for it."""
-    return _standing(steps.retry_session(tx, asked.session))
+    caps.require_confirmed(_retry_price(tx, asked), confirmed)
+    return _standing(retrying.retry_session(tx, asked.session, more=_nanos(asked.more_usd)))
 
 
 def select_changes(tx: Tx, asked: OnChanges, _: int) -> dict[str, Any]:
@@ -95,6 +107,10 @@ def end_session(tx: Tx, asked: Ending, _: int) -> dict[str, Any]:
     return _standing(endings.finish_session(tx, asked.session, asked.how == "publish"))
 
 
+def _nanos(usd: Decimal | None) -> int | None:
+    return None if usd is None else to_nanos(usd)
+
+
 def _standing(session: ImprovementSession) -> dict[str, Any]:
     return {"session": session.id, "status": session.status, "step": session.step}
 
@@ -108,15 +124,10 @@ def _agent_of(tx: Tx, asked: OnSession) -> str:
     return require(tx, Agent, require_session(tx, asked.session).agent_id, Permission.VIEW).name
 
 
-def _next_title(tx: Tx, asked: OnSession) -> str:
-    titles = {Step.CHANGES: "Test the selected changes to", Step.RESULT: "Make another attempt on"}
-    doing = titles.get(require_session(tx, asked.session).step, "Write changes to")
-    return f"{doing} {_agent_of(tx, asked)}"
-
-
-def _retry_title(tx: Tx, asked: OnSession) -> str:
-    left = dollars(money.left_of(tx, require_session(tx, asked.session)))
-    return f"Retry the failed step on {_agent_of(tx, asked)}, at its confirmed price ({left} left)"
+def _next_title(tx: Tx, asked: NextStep) -> str:
+    title = f"{NEXT_STEPS.get(require_session(tx, asked.session).step)} {_agent_of(tx, asked)}"
+    limit = _nanos(asked.budget_usd)
+    return title if limit is None else f"{title}, with a new limit of {dollars(limit)}"
 
 
 def _selection_title(tx: Tx, asked: OnChanges) -> str:
@@ -137,6 +148,14 @@ def _start_price(tx: Tx, asked: NewSession) -> Price:
     return starting.preview_session(tx, *_targets(tx, asked)).price
 
 
+def _next_price(tx: Tx, asked: NextStep) -> Price:
+    return steps.next_step(tx, asked.session, _nanos(asked.budget_usd)).price
+
+
+def _retry_price(tx: Tx, asked: Retry) -> Price:
+    return retrying.retry_price(tx, asked.session, _nanos(asked.more_usd))
+
+
 ACTING: tuple[Action[Any], ...] = (
     Action(create_agent, NewAgent, lambda _, a: f"Create the agent {a.name} as a draft"),
     Action(
@@ -147,10 +166,13 @@ ACTING: tuple[Action[Any], ...] = (
         ),
         _start_price,
     ),
+    Action(continue_session, NextStep, _next_title, _next_price),
     Action(
-        continue_session, OnSession, _next_title, lambda tx, a: steps.next_step(tx, a.session).price
+        retry_session,
+        Retry,
+        lambda tx, a: f"Retry the failed step on {_agent_of(tx, a)}",
+        _retry_price,
     ),
-    Action(retry_session, OnSession, _retry_title),
     Action(select_changes, OnChanges, _selection_title),
     Action(
         select_attempt, OnAttempt, lambda tx, a: f"Keep attempt {a.attempt} on {_agent_of(tx, a)}"

@@ -9,7 +9,8 @@ from rules.changes.policy import RULES
 from rules.evidence import SettingProposal, TextProposal
 from rules.values import Text, Value
 from services.access.policy import named
-from services.architect.reading import OfAgent, describe, evidence_for
+from services.architect.reading import OfAgent, evidence_for
+from services.architect.results import describe
 from services.architect.tool import Tool
 from services.suggestions.evidence import labelled
 from services.suggestions.proposals import propose

@@ -6,23 +6,19 @@ from pydantic import Field
 
 from models.agents import Agent
 from models.datasets import Dataset
-from models.sessions import Attempt
-from models.suggestions import Suggestion
 from rules.evidence import Syllabus
-from rules.money import dollars
 from rules.pairs import Outcome
-from rules.permissions import Permission
 from rules.values import Text, Value
 from services.access.policy import may, named, require
 from services.agents import drafts
 from services.agents.versions import latest_version
+from services.architect.results import ById, describe, read_session
 from services.architect.tool import Tool
 from services.datasets.browsing import CaseFilter, list_cases
 from services.datasets.catalogue import list_datasets
 from services.datasets.queries import revisions_by_id
 from services.evals import queries as evals
 from services.runs.queries import runs_by_id
-from services.sessions import cards, money, steps
 from services.sessions import queries as sessions
 from services.spending.profiles import list_profiles
 from services.suggestions import training
@@ -43,10 +39,6 @@ class OfAgent(Value):
 
 class Paged(OfAgent):
     skip: int = Field(default=0, ge=0, description="How many to leave out from the start.")
-
-
-class ById(Value):
-    id: Text
 
 
 class OfDataset(Value):
@@ -123,26 +115,6 @@ def read_eval_run(tx: Tx, asked: ById) -> dict[str, Any]:
     }
 
 
-def read_session(tx: Tx, asked: ById) -> dict[str, Any]:
-    """An improvement session: what it found, its attempts, and what comes next at what price."""
-    session = sessions.require_session(tx, asked.id)
-    agent = require(tx, Agent, session.agent_id, Permission.VIEW)
-    step, blocked = steps.next_step_if_any(tx, session.id, None, ""), steps.blocked(tx, session.id)
-    return {
-        "link": f"/agents/{agent.name}/improve/{session.id}",
-        **{
-            name: getattr(session, name)
-            for name in ("status", "step", "reason", "detail", "selected_attempt")
-        },
-        "spent": f"{dollars(money.spent_by(tx, session))} of {dollars(session.budget)}",
-        "found": cards.summary_of(cards.counts_of(tx, [session.id])[session.id]),
-        "attempts": [_attempt(tx, each) for each in sessions.attempts_of(tx, session)],
-        "next_step_costs": step
-        and f"about {dollars(step.price.likely)}, at most {dollars(step.price.at_most)}",
-        "blocked": blocked and blocked.message,
-    }
-
-
 def read_changed_answers(tx: Tx, asked: ById) -> list[dict[str, Any]]:
     """The questions that an eval run's candidate fixed or broke, with both sides' first answers."""
     outcomes = (Outcome.CONFIRMED_REGRESSION, Outcome.CONFIRMED_FIX)
@@ -175,29 +147,6 @@ def read_questions(tx: Tx, asked: OfDataset) -> dict[str, Any]:
     return {
         "cases": [{"case": each.case_id, **each.content.stored()} for each in page.items],
         "next": page.cursors[-1] if page.has_next else None,
-    }
-
-
-def describe(suggestion: Suggestion) -> dict[str, Any]:
-    before, after = suggestion.change.texts
-    names = ("id", "state", "rationale", "dropped_quotes", "unsupported")
-    return {name: getattr(suggestion, name) for name in names} | {
-        "title": suggestion.change.title,
-        "before": before,
-        "after": after,
-    }
-
-
-def _attempt(tx: Tx, attempt: Attempt) -> dict[str, Any]:
-    changes = [
-        describe(each) | {"selected": each.id in attempt.selected}
-        for each in sessions.changes_in(tx, attempt)
-    ]
-    return {
-        "number": attempt.number,
-        "verdict": attempt.verdict,
-        "eval_run": attempt.test_run_id,
-        "changes": changes,
     }
 
 

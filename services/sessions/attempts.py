@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from sqlmodel import col, select
+from sqlmodel import col, distinct, func, select
 
 from models.datasets import CaseRevision, Dataset
 from models.evals import EvalRun
@@ -13,6 +13,7 @@ from rules.gaps import Cause
 from rules.grading import gradable, with_checks
 from rules.sessions.attempts import Result
 from rules.sessions.splits import Draw, Question, draw
+from rules.sessions.transitions import Status
 from rules.splits import input_key
 from services.datasets.queries import each_case
 from services.sessions.queries import attempts_of
@@ -33,7 +34,14 @@ def draw_for(
         read.update(input_key(turn.content) for turn in content.history if turn.role == "user")
         tag = content.tags[0] if content.tags else ""
         questions.append(Question(case.id, revision.input_key, tag, case.split, gradable(content)))
-    return draw(questions, read, session.share, session.id, number)
+    return draw(questions, read, session.share, _accepted_before(tx, session), number)
+
+
+def _accepted_before(tx: Tx, session: ImprovementSession) -> int:
+    """It stands for the session in its draws, since an estimate is made before there is an id."""
+    taken = col(ImprovementSession.status).in_((Status.ACCEPTED, Status.PUBLISHED))
+    alike = ImprovementSession.agent_id == session.agent_id, ImprovementSession.dataset_id == session.dataset_id
+    return tx.db.exec(select(func.count()).where(taken, *alike)).one()
 
 
 def new_attempt(session: ImprovementSession, number: int, drawn: Draw, note: str = "") -> Attempt:

@@ -57,9 +57,8 @@ def start_attribution(
     """After a failure it goes on, and buys no stored answer again."""
     planned = plan_attribution(tx, session_id, number)
     session, attempt = planned.session, planned.attempt
-    session.budget = session.budget if budget is None else budget
-    limit = money.allow(tx, session, planned.price, confirmed)
-    money.charge(tx, session, Expense.ATTRIBUTION, budget_of(attempt), limit, number)
+    price = money.allow(tx, session, planned.price, confirmed, budget)
+    money.charge(tx, session, Expense.ATTRIBUTION, budget_of(attempt), price, number)
     caps.require_room(tx, next(iter(planned.plans.values())).plan.account, planned.price.likely)
     for key, each in planned.plans.items():
         _measure(tx, attempt, key, each)

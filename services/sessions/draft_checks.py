@@ -7,7 +7,6 @@ from sqlmodel import col, select
 
 from models.agents import Agent
 from models.datasets import CaseRevision, Dataset
-from models.evals import EvalKind
 from models.gaps import CheckLevel, KnowledgeCheck, KnowledgeDraft, Topic
 from models.knowledge import KnowledgeBase
 from models.sessions import Attempt, Expense, ImprovementSession
@@ -25,7 +24,7 @@ from services.access.audit import audit
 from services.access.policy import require
 from services.datasets.queries import each_case
 from services.evals import lifecycle
-from services.evals.planning import Plan, SidePlan, plan
+from services.evals.planning import Plan, SidePlan
 from services.evals.pricing import ASSUMED_SHARE_ASKED_AGAIN
 from services.gaps.drafts import drafts_by_id, require_draft, require_text
 from services.gaps.lookup import Shelf, price_of_embedding
@@ -37,7 +36,9 @@ from services.sessions.attribution import require_no_side_work
 from services.sessions.moves import require_move, take_on, touch
 from services.sessions.queries import attempt_of, sessions_by_id, steered
 from services.spending import caps
+from services.suggestions.checks import plan_sides
 from services.suggestions.sources import material_of
+from services.suites.catalogue import Basis
 from services.work.transaction import Tx
 
 
@@ -91,8 +92,7 @@ def start_check(
     if planned is None:
         raise Refusal(ErrorCode.TOO_FEW_QUESTIONS, not_measurable(preview.missing))
     require_no_side_work(tx, session)
-    session.budget = session.budget if budget is None else budget
-    limit = money.allow(tx, session, planned.price, confirmed)
+    price = money.allow(tx, session, planned.price, confirmed, budget)
     caps.require_room(tx, planned.account, planned.price.likely)
     check = KnowledgeCheck(
         organisation_id=tx.organisation_id,
@@ -103,7 +103,7 @@ def start_check(
         name=file_stem(preview.draft.title),
         requested_by=tx.caller.member_id,
     )
-    money.charge(tx, session, Expense.KNOWLEDGE, tx.add(check).id, limit, number)
+    money.charge(tx, session, Expense.KNOWLEDGE, tx.add(check).id, price, number)
     check.eval_run_id = lifecycle.start(tx, planned, check.id).id
     take_on(tx, session)
     audit(tx, "knowledge_draft.checked", check.draft_id, wish.level)
@@ -162,16 +162,9 @@ def _plan(tx: Tx, preview: Preview, dataset: Dataset, wish: Wish) -> Plan:
     without = candidate_with(session.base, (each.change for each in attempt.tested))
     name = f"attempt {attempt.number}" if attempt.tested else "today"
     with_draft = _with_draft(tx, without, preview.draft, wish.level)
-    planned = plan(
-        tx,
-        agent,
-        dataset,
-        EvalKind.CHECK,
-        [SidePlan(name, without), SidePlan(f"{name} + knowledge draft", with_draft)],
-        [(revision, None) for revision in preview.questions],
-        dataset_version=session.dataset_version,
-        grading=session.grading,
-    )
+    sides = [SidePlan(name, without), SidePlan(f"{name} + knowledge draft", with_draft)]
+    basis = Basis(dataset, session.dataset_version, session.grading)
+    planned = plan_sides(tx, agent, basis, sides, [(each, None) for each in preview.questions])
     return replace(planned, price=planned.price + _price_of_searches(tx, with_draft, preview))
 
 

@@ -114,11 +114,8 @@ def follow_panel(tx: Tx, change: PanelChanged) -> None:
     if any(each.state is SuggestionState.REPLACED for each in changes):
         move(tx, session, Move.GO_STALE, Reason.REPLACED)
     else:
-        _decide(
-            tx,
-            session,
-            Move.ACCEPT if any(each.change.applied for each in changes) else Move.DISCARD,
-        )
+        how = Move.ACCEPT if any(each.change.applied for each in changes) else Move.DISCARD
+        _decide(tx, session, how, "Its changes were decided one by one.")
 
 
 def follow_draft(tx: Tx, change: DraftChanged) -> None:
@@ -216,9 +213,9 @@ def _has_reworded_skill(tx: Tx, session: ImprovementSession) -> bool:
     )
 
 
-def _decide(tx: Tx, session: ImprovementSession, how: Move) -> None:
+def _decide(tx: Tx, session: ImprovementSession, how: Move, detail: str | None = None) -> None:
     session.decided_by = tx.caller.member_id
-    move(tx, session, how)
+    move(tx, session, how, detail=detail)
     audit(tx, f"session.{session.status}", session.id)
 
 

@@ -27,12 +27,26 @@ def left_of(tx: Tx, session: ImprovementSession, budget: int | None = None) -> i
     return max(0, (session.budget if budget is None else budget) - spent_by(tx, session))
 
 
-def allow(tx: Tx, session: ImprovementSession, price: Price, confirmed: int) -> int:
-    """Refuse a price that was not confirmed or does not fit. Answers the most that it may cost."""
+def rest_of(tx: Tx, budget_id: str) -> Price:
+    """What a piece of work has not yet spent of its price."""
+    spent, most = caps.spent_on(tx, [budget_id])[budget_id], caps.limits(tx, [budget_id])[budget_id]
+    likely = tx.db.get_one(SessionCharge, budget_id).likely
+    return Price(likely=max(0, min(likely, most) - spent), at_most=max(0, most - spent))
+
+
+def allow(
+    tx: Tx, session: ImprovementSession, price: Price, confirmed: int, budget: int | None
+) -> Price:
+    """Set the session's `budget`, and refuse a price that was not confirmed or does not fit it.
+
+    Answers what the work may cost.
+    """
+    session.budget = session.budget if budget is None else budget
     left = left_of(tx, session)
     caps.require_confirmed(price, confirmed)
     caps.require_fit(price.likely, left, "the session's budget")
-    return min(price.at_most, left) if session.firm_budget else price.at_most
+    most = min(price.at_most, left) if session.firm_budget else price.at_most
+    return Price(likely=price.likely, at_most=most)
 
 
 def budget_note(
@@ -53,12 +67,17 @@ def budget_note(
 
 
 def charge(
-    tx: Tx, session: ImprovementSession, expense: Expense, budget_id: str, limit: int, attempt: int
+    tx: Tx,
+    session: ImprovementSession,
+    expense: Expense,
+    budget_id: str,
+    price: Price,
+    attempt: int,
 ) -> None:
-    """Work that goes on under the same `budget_id` may spend `limit` beyond what it has."""
-    caps.allow_more(tx, budget_id, limit)
+    """Work that goes on under the same `budget_id` may spend `price` beyond what it has."""
+    caps.allow_more(tx, budget_id, price.at_most)
     entry = tx.db.get(SessionCharge, budget_id) or SessionCharge(
         budget_id=budget_id, session_id=session.id, attempt=attempt, expense=expense
     )
-    entry.confirmed_by = tx.caller.member_id
+    entry.confirmed_by, entry.likely = tx.caller.member_id, price.likely
     tx.add(entry)

@@ -22,9 +22,9 @@ _HALTS = {
 
 
 def tell_of_move(tx: Tx, moved: SessionMoved) -> None:
-    """Nobody is told what they have just done themselves."""
+    """Nobody is told what they have just done themselves, unless they did it elsewhere."""
     session = moved.session
-    by_the_actor = session.decided_by == session.acting_member_id
+    by_the_actor = session.decided_by == session.acting_member_id and not session.detail
     if session.status in WORKING or moved.move in (Move.SELECT, Move.GO_BACK) or by_the_actor:
         return
     reason = f" ({session.reason.replace('_', ' ')})" if session.reason else ""

@@ -109,8 +109,8 @@ def start_session(
     if open_sessions(tx, [agent_id]):
         raise conflict("This agent has an open session. Go on with it, or end it first.")
     session = preview.session
-    session.budget, session.firm_budget = budget, firm_budget
-    limit = money.allow(tx, session, preview.price, confirmed)
+    session.firm_budget = firm_budget
+    price = money.allow(tx, session, preview.price, confirmed, budget)
     if preview.training:
         caps.require_room(tx, preview.training.account, preview.price.likely)
     tx.add(session)
@@ -121,7 +121,7 @@ def start_session(
     if missing := preview.draw.missing:
         move(tx, session, Move.STOP, Reason.NO_DATA, too_few(missing))
         return session
-    money.charge(tx, session, Expense.UNDERSTAND, session.id, limit, attempt=1)
+    money.charge(tx, session, Expense.UNDERSTAND, session.id, price, attempt=1)
     if preview.training:
         session.training_run_id = lifecycle.start(tx, preview.training, session.id).id
     advance(tx, session)
@@ -131,5 +131,7 @@ def start_session(
 def too_few(missing: int) -> str:
     return (
         f"A test needs {MIN_HELD_OUT} held-out questions that are gradable, are asked once and "
-        f"copy no conversation that is read: {missing} missing."
+        f"copy no conversation that is read: {missing} missing. Only a share of new "
+        "questions is held out, at first half: add more, or let `redraft dataset generate` "
+        "write some."
     )

@@ -4,22 +4,17 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from models.datasets import Dataset
-from models.evals import EvalRun
 from models.sessions import Attempt, Expense, ImprovementSession
-from models.suggestions import HelperRequest
 from rules.changes.kinds import StoredChange
 from rules.errors import ErrorCode, Refusal, invalid
 from rules.money import Price
-from rules.progress import WorkStatus
-from rules.sessions.transitions import MAX_ATTEMPTS, WORKING, Move, Step, can
+from rules.sessions.transitions import MAX_ATTEMPTS, Move, Step, can
 from rules.splits import MIN_HELD_OUT
 from services.access.audit import audit
-from services.evals import lifecycle
-from services.sessions import money, pins, understand, verdicts
+from services.sessions import money, pins, verdicts
 from services.sessions.attempts import draw_for, held_out_of, new_attempt, wish_of
 from services.sessions.attribution import require_no_side_work
 from services.sessions.moves import move, require_move, take_on
-from services.sessions.progress import advance, work_of
 from services.sessions.queries import attempt_of, may_steer, require_session, steered
 from services.sessions.starting import too_few
 from services.sessions.testing import plan_test
@@ -131,44 +126,15 @@ def continue_session(
     step = next_step(tx, session_id, budget, note or "")
     session, _ = steered(tx, session_id)
     require_no_side_work(tx, session)
-    session.budget = session.budget if budget is None else budget
-    limit = money.allow(tx, session, step.price, confirmed)
+    price = money.allow(tx, session, step.price, confirmed, budget)
     verdicts.withdraw(tx, session)
     take_on(tx, session)
     if isinstance(step, NextTest):
-        _begin_test(tx, session, step, limit)
+        _begin_test(tx, session, step, price)
     else:
-        _begin_changes(tx, session, step, limit, note or "")
+        _begin_changes(tx, session, step, price, note or "")
     audit(tx, "session.continued", session.id, f"attempt {session.attempt}")
     move(tx, session, Move.CONTINUE)
-    return session
-
-
-def retry_session(
-    tx: Tx, session_id: str, budget: int | None = None, more: int | None = None
-) -> ImprovementSession:
-    """Go on with a step that failed, or whose process died, buying nothing again.
-
-    It keeps to what is left of the step's confirmed price, unless `more` is confirmed.
-    """
-    session, _ = steered(tx, session_id)
-    if session.status not in WORKING:
-        require_move(session, Move.RETRY)
-        pins.require_unmoved(tx, session)
-    elif tx.store.holder is None:
-        return session
-    session.budget = session.budget if budget is None else budget
-    take_on(tx, session)
-    if session.step is Step.TEST:
-        attempt_of(tx, session).tested_by = tx.caller.member_id
-    if (work := work_of(tx, session)) and work.status is not WorkStatus.COMPLETED:
-        _resume(tx, session, work, more)
-    elif not session.sorted:
-        understand.take_over(tx, session)
-        _allow_more(tx, session, session.id, more)
-    if session.status not in WORKING:
-        move(tx, session, Move.RETRY)
-    advance(tx, session)
     return session
 
 
@@ -178,24 +144,6 @@ def _has_no_lessons(tx: Tx, session: ImprovementSession, attempt: Attempt) -> bo
         return not survey(tx, wish_of(tx, session, attempt)).has_lessons
     except Refusal:
         return False
-
-
-def _resume(
-    tx: Tx, session: ImprovementSession, work: EvalRun | HelperRequest, more: int | None
-) -> None:
-    _allow_more(tx, session, work.budget_id if isinstance(work, EvalRun) else work.id, more)
-    run_id = work.id if isinstance(work, EvalRun) else requests.current_eval_run(work)
-    if run_id and (run := tx.db.get_one(EvalRun, run_id)).status is WorkStatus.CANCELLED:
-        run.status = WorkStatus.PAUSED  # Someone cancelled it on its own page.
-    if isinstance(work, EvalRun):
-        lifecycle.resume(tx, work.id)
-    else:
-        requests.go_on(tx, work)
-
-
-def _allow_more(tx: Tx, session: ImprovementSession, budget_id: str, more: int | None) -> None:
-    if more is not None:
-        caps.allow_more(tx, budget_id, min(more, money.left_of(tx, session)))
 
 
 def _next_attempt(tx: Tx, session: ImprovementSession, note: str) -> Attempt:
@@ -209,18 +157,18 @@ def _next_attempt(tx: Tx, session: ImprovementSession, note: str) -> Attempt:
 
 
 def _begin_changes(
-    tx: Tx, session: ImprovementSession, step: NextChanges, limit: int, note: str
+    tx: Tx, session: ImprovementSession, step: NextChanges, price: Price, note: str
 ) -> None:
     attempt = tx.add(step.attempt)
     session.attempt, attempt.note = attempt.number, note
-    attempt.request_id = requests.begin_request(tx, step.wish, step.outlook, limit).id
-    money.charge(tx, session, Expense.CHANGES, attempt.request_id, limit, attempt.number)
+    attempt.request_id = requests.begin_request(tx, step.wish, step.outlook, price.at_most).id
+    money.charge(tx, session, Expense.CHANGES, attempt.request_id, price, attempt.number)
 
 
-def _begin_test(tx: Tx, session: ImprovementSession, step: NextTest, limit: int) -> None:
+def _begin_test(tx: Tx, session: ImprovementSession, step: NextTest, price: Price) -> None:
     attempt = step.attempt
     caps.require_room(tx, step.planned.plan.account, step.price.likely)
     attempt.tested = tuple(StoredChange(change=each) for each in step.planned.changes.values())
     attempt.tested_by = tx.caller.member_id
     attempt.test_run_id = checks.start_within(tx, step.planned, attempt.id).id
-    money.charge(tx, session, Expense.TEST, attempt.id, limit, attempt.number)
+    money.charge(tx, session, Expense.TEST, attempt.id, price, attempt.number)

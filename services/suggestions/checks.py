@@ -16,7 +16,7 @@ from services.evals import lifecycle
 from services.evals.held_out import held_out_cases, require_enough
 from services.evals.planning import Plan, Selection, SidePlan, plan
 from services.suggestions.draft_test import note_check
-from services.suggestions.panel import changes_of, waiting_suggestions
+from services.suggestions.panel import changes_of, waiting_changes
 from services.suggestions.queries import DECIDE
 from services.suggestions.sources import material_of
 from services.suggestions.targets import Target, note_suite, target_of
@@ -44,10 +44,10 @@ def start_within(tx: Tx, planned: CheckPlan, parent_id: str) -> EvalRun:
 
 
 def plan_check(tx: Tx, agent_id: str, target_id: str | None) -> CheckPlan:
-    """All that waits, on the dataset's held-out cases. An idea for a skill is not yet a change."""
+    """All that waits, on the dataset's held-out cases."""
     agent = require(tx, Agent, agent_id, *DECIDE, Permission.RUN)
     target = target_of(tx, agent, target_id, agent.draft.model)
-    waiting = [each for each in waiting_suggestions(tx, agent) if not each.change.is_idea]
+    waiting = waiting_changes(tx, agent)
     if not waiting:
         raise invalid("No suggestion is waiting, so there is nothing to check.")
     require_applicable(waiting)
@@ -57,22 +57,35 @@ def plan_check(tx: Tx, agent_id: str, target_id: str | None) -> CheckPlan:
 
 
 def plan_changes(
-    tx: Tx, agent: Agent, target: Target, changes: Changes, cases: Selection
+    tx: Tx, agent: Agent, target: Target, changes: Changes, cases: Selection, fresh: bool = False
 ) -> CheckPlan:
     addition = f"{len(changes)} suggestion{'s' * (len(changes) > 1)}"
     candidate = candidate_with(agent.draft, changes.values())
-    planned = plan_against_draft(tx, agent, target.basis, candidate, addition, cases)
+    planned = plan_against_draft(tx, agent, target.basis, candidate, addition, cases, fresh)
     return CheckPlan(planned, agent, changes, resulting_spec(agent.draft, changes.values()), target)
 
 
 def plan_against_draft(
-    tx: Tx, agent: Agent, basis: Basis, candidate: Candidate, addition: str, cases: Selection
+    tx: Tx,
+    agent: Agent,
+    basis: Basis,
+    candidate: Candidate,
+    addition: str,
+    cases: Selection,
+    fresh: bool = False,
 ) -> Plan:
     base = draft_name(tx, agent)
     sides = [
         SidePlan(base, Candidate(spec=agent.draft)),
         SidePlan(f"{base} + {addition}", candidate),
     ]
+    return plan_sides(tx, agent, basis, sides, cases, fresh or base == "draft")
+
+
+def plan_sides(
+    tx: Tx, agent: Agent, basis: Basis, sides: list[SidePlan], cases: Selection, fresh: bool = False
+) -> Plan:
+    """Any check: a baseline and a candidate. Refused with too few cases."""
     planned = plan(
         tx,
         agent,
@@ -82,7 +95,7 @@ def plan_against_draft(
         cases,
         dataset_version=basis.dataset_version,
         grading=basis.grading,
-        fresh=base == "draft",
+        fresh=fresh,
     )
     require_enough(planned)
     return planned

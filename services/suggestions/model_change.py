@@ -17,7 +17,7 @@ from rules.progress import WorkStatus
 from rules.spec import Spec
 from services.runs.queries import readable_runs
 from services.spending.profiles import fingerprint_of, load_model, profile_named
-from services.suggestions.panel import changes_of, waiting_suggestions
+from services.suggestions.panel import changes_of, waiting_changes
 from services.work.transaction import Tx
 
 RECENT_RUNS = 100
@@ -50,7 +50,7 @@ def cost_per_run(tx: Tx, agent_id: str, before: str, after: str) -> CostPerRun:
 
 def require_proof(tx: Tx, agent: Agent) -> None:
     """Refuse unless a check of the draft with all that waits found nothing wrong."""
-    waiting = [each for each in waiting_suggestions(tx, agent) if not each.change.is_idea]
+    waiting = waiting_changes(tx, agent)
     run = None
     if all(each.fits for each in waiting) and not collisions(changes_of(waiting)):
         run = _latest_check(tx, agent, resulting_spec(agent.draft, changes_of(waiting).values()))

@@ -34,6 +34,11 @@ def waiting_suggestions(tx: Tx, agent: Agent) -> list[Suggestion]:
     return [each for each in open_suggestions(tx, agent) if each.state is SuggestionState.WAITING]
 
 
+def waiting_changes(tx: Tx, agent: Agent) -> list[Suggestion]:
+    """Those that a check measures. An idea for a skill is not yet a change."""
+    return [each for each in waiting_suggestions(tx, agent) if not each.change.is_idea]
+
+
 def changes_of(suggestions: Sequence[Suggestion]) -> Changes:
     return {suggestion.id: suggestion.change for suggestion in suggestions}
 

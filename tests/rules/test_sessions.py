@@ -28,13 +28,15 @@ def test_work_begins_only_by_a_persons_move_and_an_ended_session_never_moves(mov
     assert can(state, Move.CANCEL) == (state.status in OPEN)
 
 
-@given(questions, st.sets(st.integers(0, 60)), st.integers(1, 3))
-def test_an_attempt_holds_out_only_what_it_can_measure_and_repeats_its_draw(rows, read, attempt):
+@given(questions, st.sets(st.integers(0, 60)), st.integers(0, 2), st.integers(1, 3))
+def test_an_attempt_holds_out_only_what_it_can_measure_and_repeats_its_draw(
+    rows, read, session, attempt
+):
     material = {f"k{key}" for key in read}
 
-    drawn = draw(rows, material, 0.5, "session", attempt)
+    drawn = draw(rows, material, 0.5, session, attempt)
 
-    assert drawn == draw(rows[::-1], material, 0.5, "session", attempt)
+    assert drawn == draw(rows[::-1], material, 0.5, session, attempt)
     assert drawn.held_out <= drawn.unread
     readable = material | {row.input_key for row in rows if row.case_id not in drawn.held_out}
     assert all(
@@ -42,7 +44,7 @@ def test_an_attempt_holds_out_only_what_it_can_measure_and_repeats_its_draw(rows
         for row in rows
         if row.case_id in drawn.held_out
     )
-    if attempt == 1:
+    if (session, attempt) == (0, 1):
         assert {row.case_id for row in rows if row.split is Split.HELD_OUT} <= drawn.unread
 
 

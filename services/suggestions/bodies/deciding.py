@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from models.agents import Agent
 from models.body_proposals import BodyCheck, BodyProposal, ProposalState
 from models.columns import now
-from models.evals import EvalKind, EvalRun
+from models.evals import EvalRun
 from models.knowledge import Body, Skill
 from rules.errors import ErrorCode, Refusal, conflict, invalid
 from rules.notifications import NotificationKind
@@ -15,11 +15,12 @@ from services.access.audit import audit
 from services.access.policy import require
 from services.agents.versions import latest_version
 from services.evals import lifecycle
-from services.evals.held_out import held_out_cases, require_enough
-from services.evals.planning import Plan, SidePlan, plan
+from services.evals.held_out import held_out_cases
+from services.evals.planning import Plan, SidePlan
 from services.knowledge.bodies import NOUNS, update_body
 from services.notifications.sending import notify
 from services.suggestions.bodies.queries import editable_body, require_proposal, table_of
+from services.suggestions.checks import plan_sides
 from services.suggestions.queries import DECIDE
 from services.suggestions.sources import material_of
 from services.suggestions.targets import Target, note_suite, target_of
@@ -60,18 +61,7 @@ def plan_body_check(
     cases = held_out_cases(
         tx, basis.dataset, material_of(tx, [proposal.request_id]), basis.dataset_version
     )
-    planned = plan(
-        tx,
-        agent,
-        basis.dataset,
-        EvalKind.CHECK,
-        sides,
-        cases,
-        dataset_version=basis.dataset_version,
-        grading=basis.grading,
-    )
-    require_enough(planned)
-    return BodyCheckPlan(proposal, target, planned)
+    return BodyCheckPlan(proposal, target, plan_sides(tx, agent, basis, sides, cases))
 
 
 def start_body_check(

@@ -10,6 +10,7 @@ from rules.changes.bodies import NewBody, new_body
 from rules.errors import forbidden
 from rules.progress import WorkStatus
 from rules.proposals import safe_refusal
+from rules.quotes import count_ids, label_ids
 from rules.redaction import redact
 from services.spending.caps import Account
 from services.spending.helper_calls import forget_calls, helper_session
@@ -80,6 +81,7 @@ def _propose(tx: Tx, request: BodyRequest, new: NewBody, read: list[Item]) -> Bo
         base_version=0,
         dropped_quotes=0,
     )
+    labels = {item.run_id: item.evidence.label for item in read}
     proposal.revision += 1
     proposal.request_id, proposal.base_version, proposal.base_body = (
         request.id,
@@ -92,8 +94,8 @@ def _propose(tx: Tx, request: BodyRequest, new: NewBody, read: list[Item]) -> Bo
         new.quotes.dropped,
     )
     proposal.rationale, proposal.expected_effect = (
-        redact(new.rationale),
-        redact(new.expected_effect),
+        redact(label_ids(new.rationale, labels)),
+        redact(count_ids(new.expected_effect, labels)),
     )
     tx.db.exec(delete(Quote).where(col(Quote.derived_id) == tx.add(proposal).id))
     store_quotes(tx, proposal.id, new.quotes.kept, read)

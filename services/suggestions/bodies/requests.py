@@ -1,19 +1,16 @@
 """The estimate for improving a skill or a context file, and the start of that."""
 
-import json
 from bisect import bisect_right
 from collections import Counter
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, String, cast
 from sqlmodel import col, select
 
 from llm.helpers import improver
 from models.agents import Agent
 from models.body_proposals import BodyRequest
 from models.columns import now
-from models.knowledge import Body, Skill
-from models.runs import Run
+from models.knowledge import Body
 from models.spending import Purpose
 from rules.errors import invalid
 from rules.money import Price
@@ -21,16 +18,15 @@ from rules.permissions import Permission
 from rules.progress import WorkStatus
 from rules.redaction import redact
 from services.access.policy import permitted
-from services.agents.versions import latest_version
 from services.spending import caps
 from services.spending.gateway import price_of
 from services.spending.profiles import Model, load_model
+from services.suggestions.bodies.evidence import answers_that_read
 from services.suggestions.bodies.queries import editable_body
 from services.suggestions.estimate import HEADROOM
 from services.suggestions.evidence import (
     MOST_PROBLEMS,
     Item,
-    conversations,
     has_problems,
     labelled,
     sample,
@@ -59,11 +55,12 @@ def estimate_body(
     """It reads the runs that read the file, of agents on which the caller may use the assistant."""
     resource, model = editable_body(tx, resource_id), load_model(tx, model_name)
     agents = tx.db.exec(permitted(tx, Agent, *READ, Permission.ASSISTANT_USE)).all()
-    found = {agent.id: conversations(tx, agent, _read_it(tx, agent, resource)) for agent in agents}
+    found = {agent.id: answers_that_read(tx, agent, resource) for agent in agents}
     items = [item for read, _ in found.values() for item in read]
     if not has_problems(items):
         raise invalid(
-            f"In the last 30 days, no run that read '{resource.name}' was rated down or failed."
+            f"There is nothing to learn from: in the last 30 days no answer that read "
+            f"'{resource.name}' was rated down or failed, held-out questions aside."
         )
     ((agent_id, _),) = Counter({key: len(read) for key, (read, _) in found.items()}).most_common(1)
     body = redact(resource.body)
@@ -135,18 +132,3 @@ def _unfinished(tx: Tx, resource: Body, model_name: str) -> BodyRequest | None:
     return tx.db.exec(
         select(BodyRequest).where(*same, col(BodyRequest.finished_at).is_(None))
     ).first()
-
-
-def _read_it(tx: Tx, agent: Agent, resource: Body) -> ColumnElement[bool]:
-    """A run from elsewhere does not say what it read. It had its agent's context files, and the
-    skills that its tool calls name."""
-    names = col(Run.skills if isinstance(resource, Skill) else Run.context_files)
-    quoted_name = json.dumps(resource.name, ensure_ascii=False)
-    listed = cast(names, String).contains(quoted_name, autoescape=True)
-    version = latest_version(tx, agent)
-    if version is None or resource.name not in getattr(version.spec, resource.place):
-        return listed
-    outside = col(Run.external_id).is_not(None) & names.is_(None)
-    if isinstance(resource, Skill):
-        outside &= cast(col(Run.tool_calls), String).contains(quoted_name, autoescape=True)
-    return listed | outside

@@ -1,7 +1,10 @@
+import itertools
 import json
+from decimal import Decimal
 
 from tests import shop, wizard
-from tests.scripted.server import Say
+from tests.gift_shop import WRAPPING, WRAPPING_CASES, open_gift_shop
+from tests.scripted.server import Fail, Say
 
 CHAT = "status problem messages { speaker content card { id title state estimate { atMostUsd } } }"
 NEW = {
@@ -77,6 +80,7 @@ def test_a_session_moves_between_the_architect_and_the_wizard(api, model_server)
         "PRICE_MOVED",
     )
     assert "to fix in the agent" in told["found"]
+    assert told["next_step"] == "Write changes to shop"
     assert "at most $" in told["next_step_costs"]
     assert session.go_on().state()[0] == "READY"
 
@@ -137,3 +141,43 @@ def test_it_reads_results_and_questions_and_stops_at_its_step_limit(api, model_s
     assert list(json.loads(answers)[0]["answers"].values()) == [shop.STALE, shop.CURRENT]
     assert len(json.loads(questions)["cases"]) == 20
     assert (chat["status"], "10 steps" in chat["problem"]) == ("IDLE", True)
+
+
+def test_it_is_told_which_topics_the_knowledge_base_lacks(api, model_server):
+    session = open_gift_shop(api, model_server, WRAPPING, WRAPPING_CASES).start()
+
+    chat = read(api, talk(api, model_server, ("read_session", {"id": session.id})))
+
+    assert json.loads(chat["messages"][2]["content"])["missing_topics"] == [
+        {"title": "gift wrapping", "answers": 2, "has_draft": False, "is_covered": False}
+    ]
+
+
+def test_a_retry_shows_what_is_left_of_the_steps_price_and_needs_it_confirmed(api, model_server):
+    session = wizard.begin(api, model_server).go_on()
+    price, calls = Decimal(session.price()), itertools.count()
+    model_server.script = lambda body: shop.agent_reply(body) if next(calls) < 3 else Fail(401)
+    spent = Decimal(session.go_on().read("charges { usd }")["charges"][-1]["usd"])
+    model_server.script = shop.script()
+    retry = ("retry_session", {"reason": "The key works again.", "session": session.id})
+
+    card = card_in(api, talk(api, model_server, retry))
+
+    most = card["estimate"]["atMostUsd"]
+    assert Decimal(most) == price - spent < price
+    assert session.read("retryEstimate { atMostUsd }")["retryEstimate"] == card["estimate"]
+    assert api.refusal("architectCardDecide", id=card["id"], approve=True)["code"] == "PRICE_MOVED"
+    api.do("architectCardDecide", id=card["id"], approve=True, confirmedUsd=most)
+    api.work()
+    assert session.state()[0] == "READY"
+
+
+def test_it_raises_the_limit_only_on_a_card_that_names_it(api, model_server):
+    session = wizard.begin(api, model_server)
+    step = {"reason": "You asked.", "session": session.id, "budget_usd": 7}
+    card = card_in(api, talk(api, model_server, ("continue_session", step)))
+
+    api.do("architectCardDecide", id=card["id"], approve=True, confirmedUsd="7")
+
+    assert card["title"] == "Write changes to shop, with a new limit of $7.00"
+    assert session.read("budgetUsd") == {"budgetUsd": "7.00"}

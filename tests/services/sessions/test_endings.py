@@ -225,3 +225,12 @@ def test_overturning_grades_recomputes_the_attempt_without_a_model(api, model_se
 
     assert ready.state() == ("STOPPED", "RESULT", "NO_DIFFERENCE")
     assert len(model_server.requests) == calls
+
+
+def test_whoever_ends_it_by_deciding_on_its_suggestions_is_told_that_it_ended(api, ready):
+    for change in ready.changes():
+        api.do("suggestionAccept", id=change)
+
+    newest, *_ = api.query("{ notifications { nodes { kind } } }")["notifications"]["nodes"]
+
+    assert newest == {"kind": "SESSION_ENDED"}

@@ -278,3 +278,32 @@ def test_an_estimate_explains_a_most_that_is_above_the_budget(api, model_server)
     assert "only if that is raised" in estimate(0)["budgetNote"]
     next_step = wizard.start(api, agent).read('nextStepEstimate(budgetUsd: "0") { budgetNote }')
     assert "only if that is raised" in next_step["nextStepEstimate"]["budgetNote"]
+
+
+def test_todays_agent_answers_anew_in_each_attempt_so_that_its_moving_shows(api, model_server):
+    session = wizard.begin(api, model_server)
+    model_server.script = shop.script(USELESS)
+    session.go_on(2)
+    model_server.script = shop.script(USELESS, agent=lambda _: "30 days, and to Canada.")
+
+    noise = session.go_on(2).read("noise { comparedAttempts questions { case { id } } }")["noise"]
+
+    assert noise["comparedAttempts"]
+    assert noise["questions"]
+
+
+def test_once_changes_were_accepted_a_session_draws_its_own_questions(api, model_server):
+    def tested_on(session):
+        asked = "currentAttempt { test { results { nodes { case { key split } } } } }"
+        results = session.go_on(2).read(asked)["currentAttempt"]["test"]["results"]["nodes"]
+        return {result["case"]["key"]: result["case"]["split"] for result in results}
+
+    session = wizard.begin(api, model_server)
+    first = tested_on(session)
+    session.do("sessionFinish")
+    shop.write_instructions(api, session.agent, shop.INSTRUCTIONS)
+
+    second = tested_on(wizard.start(api, session.agent))
+
+    assert (len(first), set(first.values())) == (12, {"HELD_OUT"})
+    assert (len(second), set(second.values())) == (12, {"HELD_OUT", "TRAIN"})

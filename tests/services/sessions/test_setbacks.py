@@ -123,3 +123,23 @@ def test_a_test_that_another_takes_over_counts_as_theirs(api, model_server):
     assert (
         session.read("currentAttempt { firstTest { id } }")["currentAttempt"]["firstTest"] is None
     )
+
+
+def test_a_step_whose_model_was_changed_says_that_it_cannot_go_on(redraft, api, model_server):
+    session = wizard.begin(api, model_server).go_on()
+    model_server.script = refusing
+    session.go_on()
+    model_server.script = shop.script()
+    profile = {"provider": "openai", "model": "another", "baseUrl": model_server.url}
+    api.do(
+        "modelProfileSave",
+        name="main",
+        profile=profile | {"inputPrice": "1", "outputPrice": "1", "contextTokens": 100_000},
+    )
+
+    found = session.read("retryEstimate { atMostUsd } retryBlocked { message }")
+
+    assert found["retryEstimate"] is None
+    assert "start a new one" in found["retryBlocked"]["message"]
+    assert session.refusal("sessionRetry") == "CONFLICT"
+    assert redraft.json("improve", "shop", "--yes")["session"]["status"] == "ready"

@@ -141,3 +141,32 @@ def test_a_credential_in_a_body_reaches_no_helper_and_stays_in_the_proposal(api,
 
     assert proposal["body"] == f"Use {key}.\n{BODY.replace('14', '30')}"
     assert key not in json.dumps(model_server.requests)
+
+
+def test_a_conversation_that_became_a_training_case_is_still_learned_from(api, model_server):
+    runs = [
+        shop.CONVERSATIONS[0] | {"id": f"c{n}", "input": f"Send item{n}x back?"} for n in range(4)
+    ]
+    agent, file = bind(api, model_server, runs=runs)
+    dataset = api.do("datasetCreate", "dataset { id }", name="rated", agent=agent)["id"]
+    ids = [run["id"] for run in api.node(agent, "Agent", "runs { nodes { id } }")["runs"]["nodes"]]
+    api.do("casesAddFromRuns", dataset=dataset, runs=ids)
+
+    proposal = improve(api, file)
+
+    cases = api.node(dataset, "Dataset", "cases { nodes { input split } }")["cases"]["nodes"]
+    read = {(case["split"], case["input"] in json.dumps(model_server.requests)) for case in cases}
+    assert shop.CURRENT in proposal["body"]
+    assert read == {("TRAIN", True), ("HELD_OUT", False)}
+
+
+def test_failed_training_answers_that_read_it_are_learned_from(api, model_server):
+    _, file = bind(api, model_server, runs=[])
+    (dataset,) = api.query("{ datasets { nodes { id } } }")["datasets"]["nodes"]
+    api.do("evalRunStart", dataset=dataset["id"], confirmedUsd="5")
+    api.work()
+    model_server.script = shop.script(Fix(about="When must I", old=shop.STALE, new=shop.CURRENT))
+    calls = len(model_server.requests)
+
+    assert shop.CURRENT in improve(api, file)["body"]
+    assert "How long to" not in json.dumps(model_server.requests[calls:])
