@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from sqlmodel import col, distinct, func, select
+from sqlmodel import col, func, select
 
 from models.datasets import CaseRevision, Dataset
 from models.evals import EvalRun
@@ -40,7 +40,10 @@ def draw_for(
 def _accepted_before(tx: Tx, session: ImprovementSession) -> int:
     """It stands for the session in its draws, since an estimate is made before there is an id."""
     taken = col(ImprovementSession.status).in_((Status.ACCEPTED, Status.PUBLISHED))
-    alike = ImprovementSession.agent_id == session.agent_id, ImprovementSession.dataset_id == session.dataset_id
+    alike = (
+        ImprovementSession.agent_id == session.agent_id,
+        ImprovementSession.dataset_id == session.dataset_id,
+    )
     return tx.db.exec(select(func.count()).where(taken, *alike)).one()
 
 

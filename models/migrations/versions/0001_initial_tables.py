@@ -2019,6 +2019,7 @@ def upgrade() -> None:
         sa.Column("session_id", sa.String(), nullable=False),
         sa.Column("attempt", sa.Integer(), nullable=False),
         sa.Column("expense", sa.String(40), nullable=False),
+        sa.Column("likely", sa.BigInteger(), nullable=False),
         sa.Column("confirmed_by", sa.String(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.ForeignKeyConstraint(

@@ -6,7 +6,7 @@ from sqlalchemy import ColumnElement, String, cast
 from sqlmodel import col, select
 
 from models.agents import Agent
-from models.columns import first_id_at, now
+from models.columns import now
 from models.datasets import Case, CaseRevision, Dataset
 from models.knowledge import Body, Skill
 from models.runs import Run, Standing
@@ -14,7 +14,7 @@ from rules.cases import Split
 from rules.evidence import Syllabus
 from rules.permissions import Permission
 from rules.scores import TryStatus
-from services.access.policy import permitted_ids
+from services.access.policy import permitted
 from services.agents.versions import latest_version
 from services.suggestions import training
 from services.suggestions.evidence import MOST_PROBLEMS, WINDOW, Item, conversations, items_of
@@ -43,6 +43,7 @@ def answers_that_read(tx: Tx, agent: Agent, resource: Body) -> tuple[list[Item],
 
 def _origins(tx: Tx, agent: Agent, read_it: ColumnElement[bool], answered: set[str]) -> list[Item]:
     """The bad conversations behind training cases, unless a held-out case came from them too."""
+    readable = permitted(tx, Dataset, Permission.VIEW).where(Dataset.agent_id == agent.id)
     came_from = col(Case.source_run_id)
     held_out = select(came_from).where(Case.split == Split.HELD_OUT, came_from.is_not(None))
     query = (
@@ -50,10 +51,9 @@ def _origins(tx: Tx, agent: Agent, read_it: ColumnElement[bool], answered: set[s
         .join(Case, came_from == Run.id)
         .join(CaseRevision, col(CaseRevision.case_id) == Case.id)
         .where(
-            col(Case.dataset_id).in_(permitted_ids(tx, Dataset, Permission.VIEW)),
+            col(Case.dataset_id).in_(readable.with_only_columns(col(Dataset.id))),
             col(CaseRevision.until).is_(None),
-            Run.agent_id == agent.id,
-            Run.id >= first_id_at("run", now() - WINDOW),
+            Run.created_at >= now() - WINDOW,
             col(Run.standing) < Standing.UP.value,
             col(Run.id).not_in(held_out),
             read_it,
