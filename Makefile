@@ -7,7 +7,7 @@ CONSOLE_SOURCES := $(shell find $(CONSOLE)/src -type f -not -path '*/gql/*') sch
 # Many container images set this, and every command then compiles its libraries anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup demo test test-scaled test-browser test-slow check bench lock schema migration
+.PHONY: setup demo test test-scaled test-browser test-slow check bench lock schema docs migration
 
 setup: .venv/.ready web/graphiql/node_modules $(CONSOLE)/dist/index.html
 
@@ -61,6 +61,9 @@ lock: $(UV)
 
 schema:
 	$(BIN)/python -m web.print_schema > schema/schema.graphql
+
+docs:
+	$(BIN)/python -m tests.docs.references
 
 migration:
 	$(BIN)/python -m models.migrations.regenerate
