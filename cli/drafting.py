@@ -42,7 +42,7 @@ def check_draft(draft_id: str, level: CheckLevel, budget: int | None, yes: bool)
     with session.reading() as tx:
         wish = draft_checks.Wish(_session_for(tx, draft_id), draft_id, level)
         earlier = _latest(tx, wish)
-    if earlier and earlier.status in (WorkStatus.QUEUED, WorkStatus.RUNNING):
+    if earlier and earlier.status.under_way:
         with session.writing() as tx:
             lifecycle.resume(tx, earlier.eval_run_id or "")
     else:

@@ -5,7 +5,7 @@ from decimal import Decimal
 import strawberry
 from strawberry import ID
 
-from rules.money import to_nanos
+from rules.money import nanos_or_none, to_nanos
 from schema.body_proposals import BodyProposal, BodyProposalPayload, BodyRequest, BodyRequestPayload
 from schema.connections import Connection, connect
 from schema.context import Info
@@ -38,7 +38,7 @@ class Mutations:
         confirmed_usd: Decimal,
         budget_usd: Decimal | None = None,
     ) -> BodyRequestPayload:
-        budget = None if budget_usd is None else to_nanos(budget_usd)
+        budget = nanos_or_none(budget_usd)
         request = await info.context.write(
             requests.start_body_request, id, model, to_nanos(confirmed_usd), budget
         )

@@ -6,7 +6,7 @@ import strawberry
 from strawberry import ID
 
 from models import gaps as rows
-from rules.money import to_nanos
+from rules.money import nanos_or_none, to_nanos
 from schema.context import Info
 from schema.gaps import (
     KnowledgeDraft,
@@ -73,6 +73,6 @@ class Mutations:
         budget_usd: Decimal | None = None,
     ) -> SessionPayload:
         wish = draft_checks.Wish(id, draft, level, cases)
-        amounts = to_nanos(confirmed_usd), None if budget_usd is None else to_nanos(budget_usd)
+        amounts = to_nanos(confirmed_usd), nanos_or_none(budget_usd)
         session = await info.context.write(draft_checks.start_check, wish, *amounts)
         return SessionPayload(session=ImprovementSession.of(session))

@@ -6,7 +6,7 @@ import strawberry
 from strawberry import ID
 
 from models.suggestions import RequestKind
-from rules.money import to_nanos
+from rules.money import nanos_or_none, to_nanos
 from schema.context import Info
 from schema.payloads import mutation
 from schema.requests import HelperRequest, HelperRequestPayload, wish_of
@@ -52,7 +52,7 @@ class Mutations:
     async def request_resume(
         self, info: Info, id: ID, more_usd: Decimal | None = None
     ) -> HelperRequestPayload:
-        more = None if more_usd is None else to_nanos(more_usd)
+        more = nanos_or_none(more_usd)
         request = await info.context.write(requests.resume_request, id, more)
         return HelperRequestPayload(request=HelperRequest.of(request))
 

@@ -6,7 +6,7 @@ import strawberry
 from strawberry import ID
 
 from models import sessions as rows
-from rules.money import to_nanos
+from rules.money import nanos_or_none, to_nanos
 from schema.connections import Connection, connect
 from schema.context import Info
 from schema.payloads import mutation
@@ -26,10 +26,6 @@ from services.sessions import (
 
 def _payload(session: rows.ImprovementSession) -> SessionPayload:
     return SessionPayload(session=ImprovementSession.of(session))
-
-
-def _nanos(usd: Decimal | None) -> int | None:
-    return None if usd is None else to_nanos(usd)
 
 
 @strawberry.type
@@ -69,7 +65,7 @@ class Mutations:
         budget_usd: Decimal | None = None,
         note: str | None = None,
     ) -> SessionPayload:
-        amounts = to_nanos(confirmed_usd), _nanos(budget_usd)
+        amounts = to_nanos(confirmed_usd), nanos_or_none(budget_usd)
         return _payload(await info.context.write(steps.continue_session, id, *amounts, note))
 
     @mutation(
@@ -81,7 +77,7 @@ class Mutations:
     ) -> SessionPayload:
         return _payload(
             await info.context.write(
-                retrying.retry_session, id, _nanos(budget_usd), _nanos(more_usd)
+                retrying.retry_session, id, nanos_or_none(budget_usd), nanos_or_none(more_usd)
             )
         )
 
@@ -111,7 +107,7 @@ class Mutations:
         confirmed_usd: Decimal,
         budget_usd: Decimal | None = None,
     ) -> SessionPayload:
-        amounts = to_nanos(confirmed_usd), _nanos(budget_usd)
+        amounts = to_nanos(confirmed_usd), nanos_or_none(budget_usd)
         return _payload(
             await info.context.write(attribution.start_attribution, id, attempt, *amounts)
         )

@@ -16,6 +16,10 @@ def to_nanos(usd: Decimal) -> int:
     return int((usd * NANOS_PER_USD).to_integral_value(ROUND_CEILING))
 
 
+def nanos_or_none(usd: Decimal | None) -> int | None:
+    return None if usd is None else to_nanos(usd)
+
+
 def parse_usd(text: str) -> int:
     try:
         return to_nanos(Decimal(text.strip().removeprefix("$")))

@@ -12,5 +12,9 @@ class WorkStatus(StrEnum):
     CANCELLED = "cancelled"
 
     @property
+    def under_way(self) -> bool:
+        return self in (WorkStatus.QUEUED, WorkStatus.RUNNING)
+
+    @property
     def resumable(self) -> bool:
         return self not in (WorkStatus.COMPLETED, WorkStatus.CANCELLED)

@@ -25,18 +25,13 @@ class Vetted:
 
 
 def vet(
-    instructions: str,
-    proposal: TextProposal,
-    evidence_texts: Sequence[str],
-    dismissed: Sequence[tuple[str, str]],
-    order: int,
+    instructions: str, proposal: TextProposal, evidence_texts: Sequence[str], order: int
 ) -> Vetted:
-    """Anchor a proposal, or raise `Unusable`. `dismissed` holds passages and replacements."""
+    """Anchor a proposal, or raise `Unusable`."""
     anchor = locate(instructions, proposal.passage, proposal.occurrence, order)
     replacement = fit_wording(instructions, anchor, proposal.replacement)
     _require_change(instructions, proposal, anchor, replacement)
     require_sound(instructions, apply_all(instructions, [(anchor, replacement)]))
-    _refuse_dismissed(anchor.text, replacement, dismissed)
     return Vetted(anchor, replacement, vet_wording(instructions, replacement, evidence_texts))
 
 
@@ -109,12 +104,6 @@ def _refuse_personal_details(instructions: str, replacement: str, evidence: Sequ
         if detail.key in copied:
             message = f"It copies a person's {detail.kind} from the evidence into the agent."
             raise Unusable(RefusalReason.PERSONAL_DETAILS, message)
-
-
-def _refuse_dismissed(passage: str, replacement: str, dismissed: Sequence[tuple[str, str]]) -> None:
-    change = gist(passage), gist(replacement)
-    if any((gist(old), gist(new)) == change for old, new in dismissed):
-        raise Unusable(RefusalReason.DISMISSED_BEFORE, "The same change was dismissed before.")
 
 
 def gist(text: str) -> str:

@@ -9,7 +9,7 @@ from models import body_proposals as rows
 from models.knowledge import Body
 from rules.diff import line_diff
 from rules.errors import Refusal
-from rules.money import to_nanos, to_usd
+from rules.money import nanos_or_none, to_usd
 from rules.progress import WorkStatus
 from schema.bodies import ContextFile, Skill, VersionedText
 from schema.context import Info
@@ -134,7 +134,7 @@ class BodyImprovement(View[Body]):
     async def improve_estimate(
         self, info: Info, model: str, budget_usd: Decimal | None = None
     ) -> ImproveEstimate | None:
-        budget = None if budget_usd is None else to_nanos(budget_usd)
+        budget = nanos_or_none(budget_usd)
         outlook = await info.context.read(requests.estimate_body, self.row.id, model, budget)
         return ImproveEstimate(
             **Estimate.amounts(outlook.price),

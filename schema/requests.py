@@ -8,7 +8,7 @@ import strawberry
 from models import suggestions as rows
 from models.agents import Agent as AgentRow
 from rules.evidence import RefusalReason
-from rules.money import to_nanos, to_usd
+from rules.money import nanos_or_none, to_usd
 from rules.progress import WorkStatus
 from rules.review import Effect
 from schema.agents import Agent
@@ -127,7 +127,7 @@ def wish_of(
     budget_usd: Decimal | None,
     kind: rows.RequestKind = rows.RequestKind.IMPROVE,
 ) -> Wish:
-    return Wish(agent, dataset, check, None if budget_usd is None else to_nanos(budget_usd), kind)
+    return Wish(agent, dataset, check, nanos_or_none(budget_usd), kind)
 
 
 @strawberry.type(description="The result of a change to a request.")

@@ -9,7 +9,7 @@ import strawberry
 from models import sessions as rows
 from models.agents import Agent as AgentRow
 from rules.errors import Refusal
-from rules.money import to_nanos, to_usd
+from rules.money import nanos_or_none, to_nanos, to_usd
 from rules.sessions import attempts as rules
 from rules.sessions import transitions
 from rules.verdict import smallest_gain
@@ -159,7 +159,7 @@ class ImprovementSession(Node, View[rows.ImprovementSession]):
     async def next_step_estimate(
         self, info: Info, budget_usd: Decimal | None = None, note: str | None = None
     ) -> Estimate | None:
-        budget = None if budget_usd is None else to_nanos(budget_usd)
+        budget = nanos_or_none(budget_usd)
         step = await info.context.read(steps.next_step_if_any, self.row.id, budget, note or "")
         if step is None:
             return None

@@ -93,11 +93,16 @@ def _decide(as_json: bool, decision: str, *arguments: str) -> None:
     from cli.output import finish
     from cli.views.suggestions import cards_of, describe_card, show_decision
     from models.agents import Agent
+    from rules.errors import ErrorCode, Refusal
     from services.access.policy import visible
     from services.sessions.verdicts import select_attempt_of
     from services.suggestions import decisions
+    from services.suggestions.queries import suggestions_by_id
 
     with session.writing() as tx:
+        if not suggestions_by_id(tx, [arguments[0]]):
+            message = "The suggestion was not found. `redraft suggestion list AGENT` shows the ids."
+            raise Refusal(ErrorCode.NOT_FOUND, message)
         select_attempt_of(tx, arguments[0])
         decided = getattr(decisions, decision)(tx, *arguments)
         (agent,) = visible(tx, Agent, [decided.agent_id]).values()

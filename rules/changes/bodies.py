@@ -28,7 +28,7 @@ def new_body(
     refused = []
     for order, proposal in enumerate(each for each in proposals if isinstance(each, TextProposal)):
         try:
-            vetted = vet(body, proposal, texts, (), order)
+            vetted = vet(body, proposal, texts, order)
             edits = (*(each for _, each in kept), vetted)
             vet_together(body, [(each.anchor, each.replacement) for each in edits])
             kept.append((proposal, vetted))

@@ -63,7 +63,7 @@ def vet(desk: Desk, proposal: AnyProposal, order: int) -> Vetted:
 
 def _text(desk: Desk, proposal: TextProposal, order: int) -> tuple[TextChange, list[str]]:
     instructions = desk.spec.instructions
-    found = proposals.vet(instructions, proposal, desk.evidence_texts, (), order)
+    found = proposals.vet(instructions, proposal, desk.evidence_texts, order)
     change = TextChange.at(found.anchor, found.replacement)
     edits = [c for c in (*desk.alongside, change) if isinstance(c, TextChange)]
     proposals.vet_together(instructions, [(c.anchor, c.replacement) for c in edits])

@@ -8,7 +8,7 @@ from pydantic import Field
 from models.agents import Agent
 from models.datasets import Dataset
 from models.sessions import ImprovementSession
-from rules.money import MAX_USD, Price, dollars, to_nanos
+from rules.money import MAX_USD, Price, dollars, nanos_or_none, to_nanos
 from rules.permissions import Permission
 from rules.spec import Spec
 from rules.values import Text, Value
@@ -80,13 +80,15 @@ def start_session(tx: Tx, asked: NewSession, confirmed: int) -> dict[str, Any]:
 
 def continue_session(tx: Tx, asked: NextStep, confirmed: int) -> dict[str, Any]:
     """Run a halted session's next step or, from its result, make another attempt."""
-    return _standing(steps.continue_session(tx, asked.session, confirmed, _nanos(asked.budget_usd)))
+    return _standing(
+        steps.continue_session(tx, asked.session, confirmed, nanos_or_none(asked.budget_usd))
+    )
 
 
 def retry_session(tx: Tx, asked: Retry, confirmed: int) -> dict[str, Any]:
     """Go on with a step that failed, within the price that was confirmed for it."""
     caps.require_confirmed(_retry_price(tx, asked), confirmed)
-    return _standing(retrying.retry_session(tx, asked.session, more=_nanos(asked.more_usd)))
+    return _standing(retrying.retry_session(tx, asked.session, more=nanos_or_none(asked.more_usd)))
 
 
 def select_changes(tx: Tx, asked: OnChanges, _: int) -> dict[str, Any]:
@@ -107,10 +109,6 @@ def end_session(tx: Tx, asked: Ending, _: int) -> dict[str, Any]:
     return _standing(endings.finish_session(tx, asked.session, asked.how == "publish"))
 
 
-def _nanos(usd: Decimal | None) -> int | None:
-    return None if usd is None else to_nanos(usd)
-
-
 def _standing(session: ImprovementSession) -> dict[str, Any]:
     return {"session": session.id, "status": session.status, "step": session.step}
 
@@ -126,7 +124,7 @@ def _agent_of(tx: Tx, asked: OnSession) -> str:
 
 def _next_title(tx: Tx, asked: NextStep) -> str:
     title = f"{NEXT_STEPS.get(require_session(tx, asked.session).step)} {_agent_of(tx, asked)}"
-    limit = _nanos(asked.budget_usd)
+    limit = nanos_or_none(asked.budget_usd)
     return title if limit is None else f"{title}, with a new limit of {dollars(limit)}"
 
 
@@ -149,11 +147,11 @@ def _start_price(tx: Tx, asked: NewSession) -> Price:
 
 
 def _next_price(tx: Tx, asked: NextStep) -> Price:
-    return steps.next_step(tx, asked.session, _nanos(asked.budget_usd)).price
+    return steps.next_step(tx, asked.session, nanos_or_none(asked.budget_usd)).price
 
 
 def _retry_price(tx: Tx, asked: Retry) -> Price:
-    return retrying.retry_price(tx, asked.session, _nanos(asked.more_usd))
+    return retrying.retry_price(tx, asked.session, nanos_or_none(asked.more_usd))
 
 
 ACTING: tuple[Action[Any], ...] = (

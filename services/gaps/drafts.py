@@ -12,7 +12,6 @@ from rules.documents.upload import read_upload
 from rules.errors import conflict, invalid, not_found
 from rules.gaps import file_stem, placeholders
 from rules.permissions import Permission
-from rules.progress import WorkStatus
 from rules.values import storable
 from services.access.audit import audit
 from services.access.policy import permitted_ids, require
@@ -78,14 +77,10 @@ def name_of(draft: KnowledgeDraft) -> str:
     return f"{file_stem(draft.title)}.md"
 
 
-def is_being_written(draft: KnowledgeDraft) -> bool:
-    return draft.status in (WorkStatus.QUEUED, WorkStatus.RUNNING)
-
-
 def require_text(draft: KnowledgeDraft) -> None:
     if draft.document_id:
         raise conflict("This draft has been added. Change the document in its place.")
-    if is_being_written(draft) or not draft.body:
+    if draft.status.under_way or not draft.body:
         raise conflict("This draft is not written yet.")
 
 

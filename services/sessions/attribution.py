@@ -9,7 +9,6 @@ from models.sessions import Attempt, Expense, ImprovementSession, SessionCharge
 from rules.comparison import Verdict
 from rules.errors import conflict
 from rules.money import Price
-from rules.progress import WorkStatus
 from rules.sessions.transitions import Move
 from services.evals import lifecycle
 from services.sessions import money, pins
@@ -102,11 +101,11 @@ def unfinished_runs(tx: Tx, session: ImprovementSession) -> list[EvalRun]:
     return list(tx.db.exec(query))
 
 
-def is_running(run: EvalRun) -> bool:
-    return run.status in (WorkStatus.QUEUED, WorkStatus.RUNNING)
+def has_side_work(tx: Tx, session: ImprovementSession) -> bool:
+    return any(run.status.under_way for run in unfinished_runs(tx, session))
 
 
 def require_no_side_work(tx: Tx, session: ImprovementSession) -> None:
     """What is left of the budget is not known until it ends."""
-    if any(map(is_running, unfinished_runs(tx, session))):
+    if has_side_work(tx, session):
         raise conflict("A check of this session is still running. Wait for it.")

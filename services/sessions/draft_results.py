@@ -21,24 +21,22 @@ from services.evals import summary
 from services.evals.lifecycle import EvalStatusChanged
 from services.gaps.drafts import KnowledgeDraftChanged
 from services.notifications.sending import notify
-from services.sessions.attribution import is_running
 from services.sessions.moves import touch
 from services.suggestions.requests import abandon_eval_run
 from services.work.transaction import Tx
 
 _WITH_DRAFT = 1
 _REMOVED = "[This held the knowledge draft, which is not kept after its check.]"
-_UNDER_WAY = (WorkStatus.QUEUED, WorkStatus.RUNNING)
 
 
 def follow_eval_run(tx: Tx, change: EvalStatusChanged) -> None:
     """A check that paused or failed has lost its draft, so it ends there."""
     run, check = change.run, tx.db.get(KnowledgeCheck, change.run.parent_id or "")
-    if check is None or check.status not in _UNDER_WAY:
+    if check is None or not check.status.under_way:
         return
     check.status = WorkStatus.FAILED if run.status is WorkStatus.PAUSED else run.status
     check.reason = run.reason
-    if not is_running(run):
+    if not run.status.under_way:
         _measure(tx, check, run)
         _remove_draft(tx, check, run)
         abandon_eval_run(tx, run.id)

@@ -9,7 +9,7 @@ from services.access.acting import acting_for
 from services.evals.lifecycle import EvalStatusChanged
 from services.notifications.sending import notify
 from services.sessions import steps
-from services.sessions.attribution import is_complete, is_running, unfinished_runs
+from services.sessions.attribution import has_side_work, is_complete
 from services.sessions.moves import SessionMoved, touch
 from services.sessions.queries import attempt_of
 from services.work.transaction import Tx
@@ -44,10 +44,10 @@ def tell_of_move(tx: Tx, moved: SessionMoved) -> None:
 
 def tell_of_attribution(tx: Tx, change: EvalStatusChanged) -> None:
     charge = tx.db.get(SessionCharge, change.run.parent_id or "")
-    if charge is None or charge.expense is not Expense.ATTRIBUTION or is_running(change.run):
+    if charge is None or charge.expense is not Expense.ATTRIBUTION or change.run.status.under_way:
         return
     session = tx.db.get_one(ImprovementSession, charge.session_id)
-    if not session.finished_at and not any(map(is_running, unfinished_runs(tx, session))):
+    if not session.finished_at and not has_side_work(tx, session):
         touch(tx, session, "attributed")
         complete = is_complete(tx, attempt_of(tx, session, charge.attempt))
         news = f"{'Its' if complete else 'Not all of its'} changes were tested one by one."

@@ -35,7 +35,7 @@ def advance(tx: Tx, session: ImprovementSession) -> None:
         return
     work = work_of(tx, session)
     status = work.status if work else WorkStatus.COMPLETED
-    if status in (WorkStatus.QUEUED, WorkStatus.RUNNING):
+    if status.under_way:
         if status is WorkStatus.RUNNING and session.status is Status.QUEUED:
             move(tx, session, Move.BEGIN)
     elif reason := pins.what_moved(tx, session):

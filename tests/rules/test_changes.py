@@ -1,6 +1,7 @@
 import re
 from random import Random
 
+import pytest
 from hypothesis import given, reject
 from hypothesis import strategies as st
 
@@ -158,3 +159,16 @@ def test_undoing_everything_restores_the_draft_approvals_aside(draft, steps, ran
         assert all(isinstance(change, TextChange) and change.anchor.text for change in left)
         reject()
     assert without_approvals(spec).model_dump_json() == without_approvals(draft).model_dump_json()
+
+
+def test_a_dismissed_change_is_known_in_other_case_spacing_and_quotation_marks():
+    def change(replacement, dismissed=()):
+        desk = Desk(Spec(model="main", instructions="Be brief."), CATALOGUE, [], dismissed)
+        proposal = TextProposal(passage="Be brief.", replacement=replacement, rationale="")
+        return vet(desk, proposal, 0).change
+
+    dismissed = [change("Be “short”.")]
+
+    assert change("Be short and kind.", dismissed).replacement == "Be short and kind."
+    with pytest.raises(Unusable, match="dismissed before"):
+        change('be  "short"', dismissed)

@@ -13,7 +13,7 @@ EVIDENCE = [
 
 def vetted(passage, replacement):
     proposal = TextProposal(passage=passage, replacement=replacement, rationale="")
-    return vet(DRAFT, proposal, EVIDENCE, [("Be brief.", "Be “short”.")], 0)
+    return vet(DRAFT, proposal, EVIDENCE, 0)
 
 
 @pytest.mark.parametrize(
@@ -28,7 +28,6 @@ def vetted(passage, replacement):
         ("", "Charge 4111111111111111.", "personal_details"),
         ("", "Use password: hunter2", "credential"),
         ("", "Use [REDACTED].", "credential"),
-        ("Be brief.", 'be  "short"', "dismissed_before"),
     ],
 )
 def test_an_unusable_proposal_is_refused_with_its_reason(passage, replacement, reason):

@@ -7,6 +7,7 @@ from collections import Counter
 from datetime import timedelta
 from decimal import Decimal
 
+import pytest
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -40,9 +41,9 @@ CASES = [case | {"split": None} for case in shop.CASES]
 
 
 class Sessions(RuleBasedStateMachine):
-    def __init__(self, store, server, reached):
+    def __init__(self, store, server, opening, reached):
         super().__init__()
-        self.reached = reached
+        self.opening, self.reached = opening, reached
         with store.writing(None) as tx:
             self.api = Api(store, found_organisation(tx, "Theirs"))
         self.server, self.edits = server, itertools.count()
@@ -51,9 +52,10 @@ class Sessions(RuleBasedStateMachine):
         self.confirmed, self.finished, self.delivered = Decimal(0), {}, []
         self.start("5")
 
-    @initialize(steps=st.sampled_from([2, 2, 3, 1, 0]), useful=st.sampled_from([True, True, False]))
-    def get_under_way(self, steps, useful):
+    @initialize()
+    def get_under_way(self):
         """Left to chance, hardly a session would live to see its test."""
+        steps, useful = self.opening
         self.work("lives" if steps else "is late", useful)
         self.go_on(1, steps, "lives", useful)
 
@@ -197,12 +199,23 @@ class Sessions(RuleBasedStateMachine):
         assert calls["EVALS"] == found["runs"]["totalCount"]
 
 
-def test_no_order_of_events_breaks_a_promise(store, model_server):
+@pytest.mark.parametrize(
+    ("steps", "useful", "state"),
+    [
+        (0, True, ("QUEUED", "UNDERSTAND")),
+        (1, True, ("WAITING", "CHANGES")),
+        (2, True, ("READY", "RESULT")),
+        (2, False, ("STOPPED", "RESULT")),
+    ],
+)
+def test_no_order_of_events_breaks_a_promise(store, model_server, steps, useful, state):
     limits = settings(
-        max_examples=10, stateful_step_count=7, suppress_health_check=list(HealthCheck)
+        max_examples=3, stateful_step_count=7, suppress_health_check=list(HealthCheck)
     )
     reached = set()
 
-    run_state_machine_as_test(lambda: Sessions(store, model_server, reached), settings=limits)
+    run_state_machine_as_test(
+        lambda: Sessions(store, model_server, (steps, useful), reached), settings=limits
+    )
 
-    assert {("WAITING", "CHANGES"), ("READY", "RESULT"), ("STOPPED", "RESULT")} <= reached
+    assert state in reached

@@ -49,5 +49,5 @@ def messages_of(step, requests):
 
 
 def applied(instructions, improvement):
-    vetted = [vet(instructions, p, [], [], n) for n, p in enumerate(improvement.proposals)]
+    vetted = [vet(instructions, p, [], n) for n, p in enumerate(improvement.proposals)]
     return apply_all(instructions, [(one.anchor, one.replacement) for one in vetted])
