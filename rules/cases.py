@@ -1,13 +1,17 @@
 """A test question and what its answer must satisfy."""
 
 from enum import StrEnum
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
-from rules.checks import Check
+from rules.checks import MAX_CHECKS, Check
 from rules.conversation import Question, ToolCall
 from rules.values import JsonObject, Text, Value
+
+MAX_TAGS = 100
+MAX_TAG = 200
+MAX_EXPECTED = 200
 
 
 class Split(StrEnum):
@@ -22,7 +26,7 @@ class ExpectedCall(Value):
 
 
 class ExpectedToolCalls(Value):
-    calls: tuple[ExpectedCall, ...]
+    calls: tuple[ExpectedCall, ...] = Field(max_length=MAX_EXPECTED)
     order: Literal["any_order", "in_order", "exact"] = "any_order"
 
 
@@ -30,9 +34,11 @@ class CaseContent(Question):
     reference_answer: Text | None = None
     counter_example: Text | None = None
     expected_tool_calls: ExpectedToolCalls | None = None
-    expected_documents: tuple[Text, ...] = ()
-    checks: tuple[Check, ...] = ()
-    tags: tuple[Text, ...] = ()
+    expected_documents: tuple[Text, ...] = Field(default=(), max_length=MAX_EXPECTED)
+    checks: tuple[Check, ...] = Field(default=(), max_length=MAX_CHECKS)
+    tags: tuple[Annotated[Text, Field(max_length=MAX_TAG)], ...] = Field(
+        default=(), max_length=MAX_TAGS
+    )
     note: Text | None = None
     must_pass: bool = False
     recording: tuple[ToolCall, ...] = ()

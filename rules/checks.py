@@ -12,6 +12,9 @@ from rules.matching import clipped, comparable, contains, matcher, trimmed
 from rules.money import MAX_USD, to_nanos, to_usd
 from rules.values import JsonObject, Text, Value
 
+MAX_CHECKS = 1000
+MAX_PATTERN = 100_000
+
 
 def _refuse_unquoted(value: Any) -> Any:
     # The spelling is lost by now. File readers still have it, and supply it on this error type.
@@ -70,7 +73,7 @@ class Contains(AnswerCheck):
 
 class Regex(AnswerCheck):
     type: Literal["regex"]
-    pattern: Quoted = Field(min_length=1)
+    pattern: Quoted = Field(min_length=1, max_length=MAX_PATTERN)
 
     @field_validator("pattern")
     @classmethod

@@ -2,14 +2,14 @@
 
 from pydantic import Field
 
-from rules.checks import Check
+from rules.checks import MAX_CHECKS, Check
 from rules.values import Name, Text, Value
 
 MAX_HELPER_INSTRUCTIONS = 20_000
 
 
 class DatasetSettings(Value):
-    checks: tuple[Check, ...] = ()
+    checks: tuple[Check, ...] = Field(default=(), max_length=MAX_CHECKS)
     """Added to every case."""
     judge_model: Name | None = None
     judge_instructions: Text = Field(default="", max_length=MAX_HELPER_INSTRUCTIONS)

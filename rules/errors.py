@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from enum import StrEnum
 
+MAX_MESSAGE = 20_000
+
 
 class ErrorCode(StrEnum):
     NOT_FOUND = "NOT_FOUND"
@@ -20,6 +22,10 @@ class Refusal(Exception):
     """An expected refusal. Its message is written for the user and is safe to show."""
 
     def __init__(self, code: ErrorCode, message: str, field: Sequence[str] = ()) -> None:
+        # It may quote the input, whatever its length and characters.
+        if len(message) > MAX_MESSAGE:
+            message = f"{message[: MAX_MESSAGE - 1]}…"
+        message = message.encode(errors="replace").decode()
         super().__init__(message)
         self.code = code
         self.message = message

@@ -1,9 +1,10 @@
 """How checks compare text: as a reader would, and in linear time."""
 
 import re
-import unicodedata
 from collections.abc import Callable
 from functools import lru_cache
+
+from rules.words import normalised
 
 _PLAIN = {
     **dict.fromkeys(map(ord, "‘’‚‛"), "'"),
@@ -20,7 +21,7 @@ _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|.)", re.DOTALL)
 
 
 def trimmed(text: str) -> str:
-    return unicodedata.normalize("NFC", text.strip())
+    return normalised("NFC", text.strip())
 
 
 def comparable(text: str, case_sensitive: bool = False) -> str:
@@ -58,14 +59,14 @@ def matcher(pattern: str) -> Callable[[str], bool]:
     # JSON Schema and Python write \u00e9 where RE2 writes \x{00e9}.
     source = _ESCAPE.sub(lambda found: rf"\x{{{found[1]}}}" if found[1] else found[0], pattern)
     try:
-        compiled = re2.compile(unicodedata.normalize("NFC", source).encode(), options)
+        compiled = re2.compile(normalised("NFC", source).encode(), options)
     except re2.error as error:
         problem = clipped(error.args[0].decode(errors="replace"))
         raise ValueError(
             f"not a valid pattern in RE2 syntax, which has no look-around or back-references "
             f"({problem})"
         ) from None
-    return lambda text: compiled.search(unicodedata.normalize("NFC", text).encode()) is not None
+    return lambda text: compiled.search(normalised("NFC", text).encode()) is not None
 
 
 def clipped(text: str, limit: int = 120) -> str:

@@ -10,6 +10,7 @@ from math import ceil, floor
 from rules.cases import Split
 from rules.errors import invalid
 from rules.values import digest
+from rules.words import normalised
 
 MIN_HELD_OUT = 5
 
@@ -21,7 +22,7 @@ def input_key(text: str) -> str:
 
     Symbols count, and so does what stands between two digits: 1.5 is not 15.
     """
-    folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
+    folded = normalised("NFKC", normalised("NFKC", text).casefold())
     return digest(_GAP.sub(_meaningful, folded) or "".join(folded.split()))
 
 

@@ -9,6 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints, 
 
 from rules.errors import invalid
 
+_MOST_EXPLAINED = 20
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
@@ -61,10 +62,12 @@ def explain(error: ValidationError) -> str:
         "string_pattern_mismatch": "use only letters, digits, '.', '_' and '-'",
     }
     problems = []
-    for problem in error.errors(include_input=False):
+    for problem in error.errors(include_input=False, include_url=False)[:_MOST_EXPLAINED]:
         place = ".".join(str(part) for part in problem["loc"])
         message = wording.get(problem["type"], problem["msg"].removeprefix("Value error, "))
         problems.append(f"{place}: {message}" if place else message)
+    if rest := error.error_count() - len(problems):
+        problems.append(f"and {rest:,} more")
     return "; ".join(problems)
 
 

@@ -3,6 +3,9 @@
 import re
 from collections.abc import Mapping
 
+from rules.errors import invalid
+
+MAX_FILLED_IN = 4_000_000
 _VARIABLE = re.compile(r"\{\{[ \t]*+([^\W\d][\w.-]*+)[ \t]*+\}\}")
 
 
@@ -14,6 +17,8 @@ def fill(text: str, variables: Mapping[str, str]) -> str:
     """Fill in one pass, so braces in a value stay text. An unfilled variable stays as written."""
     if not variables:
         return text
+    if sum(len(variables.get(name, "")) for name in _VARIABLE.findall(text)) > MAX_FILLED_IN:
+        raise invalid(f"Variables fill at most {MAX_FILLED_IN:,} characters into one text.")
     return _VARIABLE.sub(lambda found: variables.get(found[1], found[0]), text)
 
 

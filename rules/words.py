@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from itertools import islice
+from typing import Literal
 
 Span = tuple[int, int]
 
@@ -16,7 +17,15 @@ _LETTERS = rf"(?:[^\W{_UNSPACED}]++|[{MARKS}]++)++"
 _WORD = rf"{_LETTERS}(?:(?:['’]|(?<=\d)[.,](?=\d)){_LETTERS})*+"
 TOKEN = re.compile(rf"{_WORD}|\S[{MARKS}]*+")
 TOKEN_BUT_BACKTICK = re.compile(rf"{_WORD}|[^\s`][{MARKS}]*+")
+_MANY_SIGNS = re.compile(r"([^\w\x00-\x7f]{256})")
 _QUOTATION_MARK = re.compile('["‘’‚‛“”„‟‹›«»「」]')
+
+
+def normalised(form: Literal["NFC", "NFKC", "NFKD"], text: str) -> str:
+    """Python sorts a run of accents in quadratic time, so an endless one is done in pieces."""
+    if text.isascii():
+        return text
+    return "".join(unicodedata.normalize(form, piece) for piece in _MANY_SIGNS.split(text))
 
 
 class Words:
@@ -26,7 +35,7 @@ class Words:
         self._text = text
         self._token = token
         spaced = _QUOTATION_MARK.sub("'", " ".join(token.findall(text)))
-        self.spaced = f" {unicodedata.normalize('NFC', spaced)} "
+        self.spaced = f" {normalised('NFC', spaced)} "
 
     def find(self, wanted: str) -> Iterator[Span]:
         """Where `wanted` stands in the text as whole words, from the left, without overlaps."""

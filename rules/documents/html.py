@@ -18,6 +18,8 @@ _BEFORE = {
     **dict.fromkeys(("td", "th"), " | "),
     "li": "\n- ",
 }
+# Python refuses to read a number of thousands of digits.
+_ENDLESS_NUMBER = re.compile(r"&#\d{100,};?")
 _SPACE = re.compile(r"\s+")
 
 
@@ -53,6 +55,6 @@ def html_text(html: str) -> str:
     reader = _Reader()
     # The parser raises on an unknown `<![`, which browsers skip. Its `close` is quadratic in
     # unfinished tags, so a last tag flushes the text in its place.
-    reader.feed(html.replace("<![", "<! [") + "<p>")
+    reader.feed(_ENDLESS_NUMBER.sub("\ufffd", html).replace("<![", "<! [") + "<p>")
     lines = (line.rstrip() for line in "".join(reader.parts).split("\n"))
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()

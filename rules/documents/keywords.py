@@ -1,10 +1,9 @@
 """The words by which a text is found."""
 
 import re
-import unicodedata
 from functools import lru_cache
 
-from rules.words import MARKS
+from rules.words import MARKS, normalised
 
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[{MARKS}])+)")
@@ -26,8 +25,8 @@ def keywords(text: str) -> list[str]:
 
     Scripts without spaces give pairs of characters.
     """
-    bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold())
-    plain = unicodedata.normalize("NFC", bare)
+    bare = _ACCENT.sub("", normalised("NFKD", text).casefold())
+    plain = normalised("NFC", bare)
     found: list[str] = []
     for unspaced, word in _WORD.findall(plain):
         if unspaced:

@@ -3,9 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from rules.documents.keywords import keywords
+from rules.errors import invalid
 
+MAX_PASSAGES = 200_000
 _MARK = re.compile(r"^ {0,3}(?:(`{3,}|~{3,})|(#{1,6})[ \t])(.*)$", re.MULTILINE)
 _BREAKS = tuple(map(re.compile, (r"\n[ \t]*\n", r"[.!?]\s|[。！？]", r"\n", r"\s")))
 _VISIBLE = re.compile(r"\S")
@@ -30,7 +33,10 @@ class Piece:
 def split(text: str, size: int, headings: bool = True) -> list[Piece]:
     """Passages of at most `size` characters. With `headings`, the text is Markdown."""
     sections = _sections(text) if headings else [("", text)]
-    return [Piece(heading, body) for heading, each in sections for body in _bodies(each, size)]
+    cut = (Piece(heading, body) for heading, each in sections for body in _bodies(each, size))
+    if len(pieces := list(islice(cut, MAX_PASSAGES + 1))) > MAX_PASSAGES:
+        raise invalid(f"A document makes at most {MAX_PASSAGES:,} passages. Split it.")
+    return pieces
 
 
 def _sections(text: str) -> Iterator[tuple[str, str]]:

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from rules.errors import Refusal, invalid
-from rules.files.text import listed, shown
+from rules.files.text import MAX_COLUMNS, TOO_WIDE, listed, shown
 
 HEADER_WITHIN_ROWS = 100
 
@@ -110,6 +110,9 @@ def rows_under_header(
     titles = [next(lines)[1] for _ in range(skip)]
     place, header = next(lines)
     assert not isinstance(header, ValueError)
+    if len(header) > MAX_COLUMNS:
+        yield place, ValueError(TOO_WIDE)
+        return
     if any(isinstance(title, ValueError) or filled(title) for title in titles):
         notes.append(f"the header is in {place}; what is above it was not read.")
     names = [str(name).strip() or f"column {n} (no header)" for n, name in enumerate(header, 1)]

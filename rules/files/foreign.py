@@ -3,14 +3,13 @@
 import csv
 import re
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import PurePath
 from typing import Any
 
 from rules.errors import Refusal, invalid
 from rules.files.columns import Row
 from rules.files.json_rows import json_rows
-from rules.files.text import MAX_ROWS, check_size, decode, lines
+from rules.files.text import MAX_COLUMNS, TOO_WIDE, check_size, decode, lines, within_limit
 
 _JSON = re.compile(r"\s*[\[{]")
 
@@ -25,9 +24,7 @@ def first_row(data: bytes, filename: str) -> dict[str, Any]:
 
 
 def every_row(data: bytes, filename: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    for count, (place, row) in enumerate(islice(_rows(data, filename), MAX_ROWS + 1)):
-        if count == MAX_ROWS:
-            raise invalid(f"{filename} has more than {MAX_ROWS:,} rows. Split it into parts.")
+    for place, row in within_limit(lambda: _rows(data, filename), data, filename):
         if isinstance(row, ValueError):
             raise invalid(f"{filename}, {place}: {row}. Nothing was imported.")
         yield place, row
@@ -44,6 +41,9 @@ def _rows(data: bytes, filename: str) -> Iterator[Row]:
 def _csv_rows(text: str, delimiter: str) -> Iterator[Row]:
     reader = csv.DictReader(lines(text), restkey="", restval="", delimiter=delimiter, strict=True)
     try:
+        if len(reader.fieldnames or ()) > MAX_COLUMNS:
+            yield "line 1", ValueError(TOO_WIDE)
+            return
         for row in reader:
             too_wide = isinstance(row.get(""), list)
             problem = ValueError("it has more cells than the header")

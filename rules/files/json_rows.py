@@ -7,9 +7,11 @@ from typing import Any
 
 from rules.files.columns import Row
 from rules.files.spelled import JSON, parse_json
-from rules.files.text import TOO_DEEP, lines
+from rules.files.text import TOO_DEEP, TOO_MANY_VALUES, lines
+from rules.json_size import has_too_many_values
 
 _SPREAD_OVER_LINES = re.compile(r"\s*(\[|(?=\{[ \t]*[\r\n]))")
+_FIRST_WINDOW = 2**14
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")
 
 
@@ -32,17 +34,35 @@ def _one_a_line(text: str) -> Iterator[Row]:
 def _items(text: str, position: int, closing: str) -> Iterator[Row]:
     """One object at a time, so that each has a line. Broken JSON ends the reading."""
     line, counted, item = 1, 0, 0
+    decode = _in_windows if has_too_many_values(text) else JSON.raw_decode
     while True:
         position = next(_BETWEEN_ITEMS.finditer(text, position)).end()
         line, counted, item = line + text.count("\n", counted, position), position, item + 1
         if text[position : position + 1] == closing and text[position:].strip() == closing:
             return
         try:
-            value, position = JSON.raw_decode(text, position)
+            value, position = decode(text, position)
         except (ValueError, RecursionError) as error:
             yield _broken(error, line)
             return
         yield f"line {line} (item {item})", _as_row(value)
+
+
+def _in_windows(text: str, position: int) -> tuple[Any, int]:
+    """Where an item ends is not known beforehand, so ever longer stretches are tried."""
+    size = _FIRST_WINDOW
+    while position + size < len(text):
+        window = text[position : position + size]
+        try:
+            value, end = JSON.raw_decode(window)
+            return value, position + end
+        except json.JSONDecodeError as error:
+            if error.pos < size - len("-Infinity") and not error.msg.startswith("Unterminated"):
+                break
+        if has_too_many_values(window):
+            raise ValueError(TOO_MANY_VALUES)
+        size *= 2
+    return JSON.raw_decode(text, position)
 
 
 def _broken(error: Exception, line: int) -> Row:

@@ -21,7 +21,7 @@ from rules.files.table import Loaded, Part
 from rules.traces.messages import first, loose_exchange, objects, structure, written
 from rules.traces.runs import runs_in
 from rules.traces.spans import CHAIN, MODEL, SEARCH, TOOL, Span, count_of
-from rules.values import explain
+from rules.values import explain, storable_json
 
 _KINDS = {"GENERATION": MODEL, "TOOL": TOOL, "RETRIEVER": SEARCH}
 _LISTS = ("data", "traces", "observations", "scores")
@@ -81,7 +81,7 @@ def _kind(item: dict[str, Any]) -> str | None:
 
 
 def _take(export: _Export, item: dict[str, Any]) -> None:
-    row = {plain_name(key): _unquoted(value) for key, value in item.items()}
+    row = {plain_name(key): storable_json(_unquoted(value)) for key, value in item.items()}
     kind = _kind(item)
     if kind == "score":
         export.scores.append(score_of(row))
@@ -160,7 +160,7 @@ def _part(trace_id: str, spans: dict[str, Span], filename: str) -> Part | None:
     if not own:
         stand_in.start = stand_in.end = min(span.start for span in spans.values())
     record = _record(trace_id, spans | {"": stand_in}, filename)
-    return record and Part(record, said, asks=False)
+    return Part(record, said, asks=False) if record else None
 
 
 def _record(trace_id: str, spans: dict[str, Span], filename: str) -> RunRecord | None:

@@ -13,13 +13,15 @@ from rules.files.cells import QUESTION_COLUMNS
 from rules.files.columns import Columns
 from rules.files.foreign import every_row, first_row
 from rules.files.promptfoo_checks import assertion_in_cell, checks_of
-from rules.files.spelled import as_text, validate
+from rules.files.spelled import as_text, meant, validate
 from rules.files.table import Loaded
 from rules.files.text import check_size, decode, listed, shown
 from rules.files.yaml_document import parse_document
 from rules.values import explain, storable
 
 MAX_YAML_BYTES = 16 * 2**20
+MAX_WRITTEN_OUT = 100_000_000
+"""Characters of all cases, each with its own copy of the defaults and templates."""
 _QUESTION = Columns({"input": QUESTION_COLUMNS["input"]})
 _READ = ("vars", "assert", "description", "options")
 
@@ -32,8 +34,19 @@ class _Reading:
     lost: dict[str, dict[int, None]] = field(default_factory=dict)
     """What was not carried over, with the numbers of the tests that it concerns."""
 
+    written: int = 0
+
+    def write(self, characters: int) -> None:
+        self.written += characters
+        _check_written(self.written)
+
     def lose(self, number: int, what: str) -> None:
         self.lost.setdefault(storable(what), {})[number] = None
+
+
+def _check_written(characters: int) -> None:
+    if characters > MAX_WRITTEN_OUT:
+        raise ValueError(f"written out, the tests pass {MAX_WRITTEN_OUT:,} characters")
 
 
 def is_promptfoo(data: bytes, filename: str) -> bool:
@@ -48,8 +61,11 @@ def read_promptfoo(data: bytes, filename: str) -> Loaded[CaseRecord]:
     config = _config(data, filename)
     reading = _Reading(config)
     records: list[CaseRecord] = []
-    for number, test in enumerate(_list(config.get("tests")), 1):
+    tests = _list(config.get("tests"))
+    for number, test in enumerate(tests, 1):
         try:
+            if number == 1:
+                _check_written(len(as_text(config.get("defaultTest"))) * len(tests))
             records += _cases(reading, number, test)
         except ValueError as error:
             why = explain(error) if isinstance(error, ValidationError) else error
@@ -57,7 +73,7 @@ def read_promptfoo(data: bytes, filename: str) -> Loaded[CaseRecord]:
                 storable(f"{filename}, test {number}: {why}. Nothing was imported.")
             ) from None
     notes = [
-        f"{filename}, test {', '.join(map(str, numbers))}: {what}."
+        f"{filename}, test {_some(list(numbers))}: {what}."
         for what, numbers in reading.lost.items()
     ]
     if config.get("scenarios"):
@@ -65,6 +81,11 @@ def read_promptfoo(data: bytes, filename: str) -> Loaded[CaseRecord]:
     if not records:
         raise invalid("\n  ".join([f"{filename} has no promptfoo tests to import.", *notes]))
     return Loaded(records, notes)
+
+
+def _some(numbers: list[int], most: int = 30) -> str:
+    rest = f" and {len(numbers) - most:,} more" if len(numbers) > most else ""
+    return ", ".join(map(str, numbers[:most])) + rest
 
 
 def _is_yaml(filename: str) -> bool:
@@ -76,8 +97,7 @@ def _config(data: bytes, filename: str) -> Json:
         check_size(len(data), filename, MAX_YAML_BYTES)
         items = _list(parse_document(decode(data, filename), filename).root.data)
     else:
-        rows = (row for _, row in every_row(data, filename))
-        items = [row if row.keys() & {"vars", "tests"} else _test_in_row(row) for row in rows]
+        items = [_test_in_row(row, f"{filename}, {at}") for at, row in every_row(data, filename)]
     first = _object(items[0]) if len(items) == 1 else {}
     return (
         first
@@ -86,7 +106,13 @@ def _config(data: bytes, filename: str) -> Json:
     )
 
 
-def _test_in_row(row: Json) -> Json:
+def _test_in_row(row: Json, place: str) -> Json:
+    try:
+        meant(row)
+    except ValueError as error:
+        raise invalid(f"{place}: {error}. Nothing was imported.") from None
+    if row.keys() & {"vars", "tests"}:
+        return row
     special = {key: as_text(cell) for key, cell in row.items() if key[:2] == "__" and cell}
     expected = [special.pop(key) for key in list(special) if key.startswith("__expected")]
     return {
@@ -116,6 +142,8 @@ def _cases(reading: _Reading, number: int, test: Any) -> Iterator[CaseRecord]:
         reading.lose(number, "left out, as a variable is in another file")
         return
     name = _question_among(test.get("vars") or given)
+    copied = as_text([default, test | {"vars": test.get("vars", {}) | {name: None}}])
+    reading.write(len(copied) * len(_list(given[name])))
     others = {key: as_text(value) for key, value in given.items() if key != name and value}
     _name_unread(reading, number, default | test)
     for question in map(as_text, _list(given[name])):
@@ -144,8 +172,12 @@ def _checks(reading: _Reading, number: int, tests: list[Json], given: dict[str, 
     options = {key: value for test in tests for key, value in _object(test.get("options")).items()}
     checks: list[Json] = []
     for assertion in (each for test in tests for each in _assertions(reading.config, test)):
+        reading.write(len(as_text(assertion)))
         try:
             found = checks_of({"transform": options.get("transform")} | assertion, given)
+            reading.written += sum(
+                len(each) for check in found for each in check.values() if isinstance(each, str)
+            )
             validate(CaseContent, {"input": "?", "checks": found})
             checks += found
         except ValueError as error:

@@ -54,7 +54,9 @@ def _filled(value: Any, given: Mapping[str, str]) -> Any:
         return value
     if value.startswith(("file://", "package:")):
         raise ValueError("its value is in another file")
-    if re.search(r"\{[{%]", variables.fill(value, dict.fromkeys(given, ""))):
+    if re.search(
+        r"\{[{%]", variables.fill(value, dict.fromkeys(variables.names(value) & given.keys(), ""))
+    ):
         raise ValueError("its value is a template that needs more than the test's variables")
     return variables.fill(value, given)
 

@@ -6,7 +6,8 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from rules.files.text import MAX_NESTING, TOO_DEEP, shown
+from rules.files.text import MAX_NESTING, TOO_DEEP, TOO_MANY_VALUES, shown
+from rules.json_size import has_too_many_values
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -42,6 +43,8 @@ JSON = json.JSONDecoder(
 
 def parse_json(text: str) -> Any:
     """JSON data with `Spelled` numbers. Raises ValueError."""
+    if has_too_many_values(text):
+        raise ValueError(TOO_MANY_VALUES)
     try:
         return JSON.decode(text)
     except json.JSONDecodeError as error:

@@ -13,7 +13,7 @@ from rules.errors import Refusal, invalid
 from rules.files.columns import Columns, Row, is_blank
 from rules.files.delimited import delimited_rows
 from rules.files.json_rows import json_rows
-from rules.files.text import MAX_ROWS, check_size, decode, listed, shown
+from rules.files.text import check_size, decode, listed, shown, within_limit
 from rules.files.workbook import workbook_rows
 from rules.values import explain, storable
 
@@ -61,9 +61,7 @@ def read_table(
     """Build a record from the fields of each row. One refusal names the bad rows."""
     notes: list[str] = []
     reading, records = _Reading(columns), []
-    for count, (place, row) in enumerate(_rows(data, filename, columns, notes)):
-        if count >= MAX_ROWS:
-            raise invalid(f"{filename} has more than {MAX_ROWS:,} rows. Split it into parts.")
+    for place, row in within_limit(lambda: _rows(data, filename, columns, notes), data, filename):
         try:
             if (fields := _fields(row, place, reading)) is not None:
                 records.append(build(fields))
@@ -74,7 +72,8 @@ def read_table(
         raise _bad_rows(reading, filename)
     if not records:
         raise invalid(f"{filename} has no rows to import.")
-    return Loaded(records, [f"{filename}: {note}" for note in notes + _unread_note(reading)])
+    told = dict.fromkeys(notes + _unread_note(reading))
+    return Loaded(records, [f"{filename}: {note}" for note in told])
 
 
 def _rows(data: bytes, filename: str, columns: Columns, notes: list[str]) -> Iterator[Row]:

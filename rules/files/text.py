@@ -1,13 +1,21 @@
 """The limits on a user's file, and its bytes as text."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import TypeVar
 
 from rules.errors import invalid
+from rules.json_size import MAX_VALUES
+
+T = TypeVar("T")
 
 MAX_BYTES = 2**30
 MAX_ROWS = 2_000_000
 MAX_NESTING = 64
+MAX_COLUMNS = 20_000
+TOO_WIDE = f"has more than {MAX_COLUMNS:,} columns"
+TOO_MANY_VALUES = f"holds more than {MAX_VALUES:,} values"
 TOO_DEEP = f"is nested more than {MAX_NESTING} levels deep"
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
@@ -16,6 +24,20 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 def check_size(size: int, filename: str, limit: int = MAX_BYTES) -> None:
     if size > limit:
         raise invalid(f"{filename} is larger than the limit of {limit // 2**20:,} MB.")
+
+
+def _check_rows(count: int, filename: str) -> None:
+    if count > MAX_ROWS:
+        raise invalid(f"{filename} has more than {MAX_ROWS:,} rows. Split it into parts.")
+
+
+def within_limit(rows: Callable[[], Iterable[T]], data: bytes, filename: str) -> Iterator[T]:
+    """A file with very many lines is counted first, before its records fill the memory."""
+    if data.count(b"\n") > MAX_ROWS:
+        _check_rows(sum(1 for _ in islice(rows(), MAX_ROWS + 1)), filename)
+    for count, row in enumerate(rows(), 1):
+        _check_rows(count, filename)
+        yield row
 
 
 def decode(data: bytes, filename: str) -> str:

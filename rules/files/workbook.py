@@ -18,7 +18,7 @@ from rules.files.columns import (
     rows_under_header,
     widest_line,
 )
-from rules.files.sheet_size import cells_spanned
+from rules.files.sheet_size import size_of
 from rules.files.text import check_size, listed, shown
 
 if TYPE_CHECKING:
@@ -64,7 +64,9 @@ def _sheets(data: bytes, filename: str) -> "list[CalamineSheet]":
 
 
 def _check_area(archive: zipfile.ZipFile, filename: str) -> None:
-    if cells_spanned(archive) > MAX_CELLS:
+    cells, characters = size_of(archive)
+    check_size(characters, f"With each repeated text written out, {filename}")
+    if cells > MAX_CELLS:
         raise invalid(
             f"The sheets of {filename} span more than {MAX_CELLS:,} cells. "
             "Delete stray cells far below or beside the table, or save it as CSV."

@@ -16,6 +16,7 @@ from rules.files.text import MAX_NESTING, TOO_DEEP, shown
 MAX_VALUES = 500_000
 """With aliases written out, and every 100 characters of text counted as one more."""
 MERGE = "<<"
+_EMPTY_DOCUMENTS = 10
 
 KeyPath = Sequence[str | int]
 
@@ -74,6 +75,8 @@ def parse_document(text: str, name: str) -> Document:
         raise invalid(
             f"{name} is not valid YAML: an escape in double quotes is no character."
         ) from None
+    except AssertionError:  # how the library refuses a `%YAML` line
+        raise invalid(f"{name} asks for a version of YAML other than 1.1 and 1.2.") from None
     except ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         raise invalid(
@@ -100,11 +103,13 @@ class _Builder:
         self.anchors: dict[str, Node] = {}
 
     def root(self) -> Node:
-        documents = [self._node(e, 0) for e in self.events if isinstance(e, events.NodeEvent)]
-        documents = [node for node in documents if node.data is not None]
-        if len(documents) > 1:
-            raise self._refusal(documents[1], "a second document starts here; remove the '---'")
-        return documents[0] if documents else Node(1, 0, 0, 0)
+        root = Node(1, 0, 0, 0)
+        nodes = (self._node(e, 0) for e in self.events if isinstance(e, events.NodeEvent))
+        for count, node in enumerate(nodes):
+            if count > _EMPTY_DOCUMENTS or (root.data is not None and node.data is not None):
+                raise self._refusal(node, "a second document starts here; remove the '---'")
+            root = root if node.data is None else node
+        return root
 
     def _node(self, event: Any, depth: int) -> Node:
         mark = event.start_mark

@@ -70,7 +70,7 @@ def export_person(tx: Tx, end_user: str | None, member_id: str | None) -> dict[s
     own_cases = [each.id for each in found.cases if each.source_run_id in own]
     return {
         "person": profile_of(tx, found.member) if found.member else {"end_user": end_user},
-        "runs": [_plain(each, "standing", "dataset_id") for each in runs],
+        "runs": [_plain(each, "standing", "served", "dataset_id") for each in runs],
         "ratings": [_plain(each) for each in found.ratings],
         "notes": [_plain(each) for each in having(tx, Note, Note.run_id, found.runs)],
         "cases": [

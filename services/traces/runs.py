@@ -13,6 +13,7 @@ from rules.conversation import RunRecord, RunSource
 from rules.money import to_nanos
 from rules.permissions import Permission
 from services.access.policy import permitted_ids
+from services.agents.production import served_at
 from services.runs.ratings import standing_of
 from services.runs.recording import record_runs
 from services.runs.reported import book_reported
@@ -94,6 +95,8 @@ def amend(tx: Tx, run: Run, placed: Placed) -> bool:
     rebooked = (run.agent_id, run.cost) != (placed.agent_id, fields["cost"])
     if rebooked:
         _book(tx, run, -1)
+    if run.agent_id != placed.agent_id:
+        (run.served,) = served_at(tx, placed.agent_id, [run.created_at])
     run.sqlmodel_update(fields)
     if rebooked:
         _book(tx, run, 1)

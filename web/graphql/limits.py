@@ -18,6 +18,9 @@ from services.work.paging import DEFAULT_PAGE, MAX_PAGE
 MAX_DEPTH = 20
 MAX_ALIASES = 1_000
 MAX_COST = 1_000_000
+MAX_IDS = 10_000
+MAX_SOUGHT = 10_000
+"""Like `MAX_IDS`, within what both databases take in one statement."""
 
 PAGE_COST = 100
 """A page takes a statement of its own, which a plain field does not."""
@@ -81,6 +84,8 @@ class _Measure:
 
     def _of_field(self, node: FieldNode, parent: Any, nesting: int) -> Size:
         aliases = 1 if node.alias else 0
+        if node.arguments:
+            self._check_arguments(node, parent)
         if not node.selection_set:
             return Size(1, aliases, 1)
         field = self.executor.schema.get_field(parent, node.name.value)
@@ -92,6 +97,22 @@ class _Measure:
             cost = 1 + _length(field, parent) * inner.cost
         return Size(inner.depth + 1, inner.aliases + aliases, cost)
 
+    def _check_arguments(self, node: FieldNode, parent: Any) -> None:
+        field = self.executor.schema.get_field(parent, node.name.value)
+        assert field, "the document is valid"
+        reads = parent is not self.executor.schema.mutation_type
+        for argument in node.arguments or ():
+            name = argument.name.value
+            value = graphql.value_from_ast_untyped(
+                argument.value, self.executor.variable_values.coerced
+            )
+            is_id = graphql.get_named_type(field.args[name].type).name == "ID"
+            if is_id and isinstance(value, list) and len(value) > MAX_IDS:
+                raise Rejection("INVALID", f"`{name}` takes at most {MAX_IDS:,} ids.")
+            # A wording is shown as a diff, and may be as long as instructions.
+            if reads and name != "wording" and _longest(value) > MAX_SOUGHT:
+                raise Rejection("INVALID", f"`{name}` takes at most {MAX_SOUGHT:,} characters.")
+
     def _page_size(self, node: FieldNode) -> int:
         given = next((each.value for each in node.arguments or () if each.name.value == "first"), 0)
         if isinstance(given, graphql.VariableNode):
@@ -100,6 +121,11 @@ class _Measure:
             size = int(given.value) if isinstance(given, graphql.IntValueNode) else None
         # The list itself refuses a size that is out of range, and says so more clearly.
         return min(max(size, 1), MAX_PAGE) if isinstance(size, int) else DEFAULT_PAGE
+
+
+def _longest(value: Any) -> int:
+    texts = value.values() if isinstance(value, dict) else [value]
+    return max((len(text) for text in texts if isinstance(text, str)), default=0)
 
 
 def _length(field: graphql.GraphQLField, parent: Any) -> int:

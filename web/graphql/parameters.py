@@ -25,7 +25,7 @@ def bad_request(why: str, status: int = 400) -> Rejection:
 
 def read_json(text: str | bytes | bytearray) -> Any:
     """JSON whose strings can all be stored and sent back: no NUL and no lone surrogate."""
-    if has_too_many_values(text.encode(errors="replace") if isinstance(text, str) else text):
+    if has_too_many_values(text):
         raise Rejection("BODY_TOO_LARGE", f"JSON holds at most {MAX_VALUES:,} values.", 413)
     try:
         return _cleaned(json.loads(text, parse_constant=_not_json), MAX_NESTING)

@@ -58,6 +58,8 @@ async def _initialise(socket: WebSocket) -> Caller:
         caller = await authenticate(socket, None if token is None else str(token))
     except Refusal as refusal:
         raise _Close(4403, refusal.message) from None
+    except Exception as error:
+        raise _try_later(error) from None
     if caller is None:
         raise _Close(4403, "Sign in, or send a valid API key as `authorization`.")
     return caller
@@ -71,8 +73,12 @@ async def _converse(socket: WebSocket, caller: Caller) -> None:
             await socket.send_text('{"type":"connection_ack"}')
             await _Connection(socket, listener).run()
     except Rejection as rejection:
-        (error,) = rejection.errors
-        raise _Close(1013, f"{error['extensions']['code']}: {error['message']}") from None
+        raise _try_later(rejection) from None
+
+
+def _try_later(cause: Exception) -> _Close:
+    (error,) = shown([cause])
+    return _Close(1013, f"{error['extensions']['code']}: {error['message']}")
 
 
 async def _receive(socket: WebSocket, limit: int | None = None) -> dict[str, Any]:

@@ -80,7 +80,9 @@ def _inflated(body: bytes) -> bytes:
 
 
 def _as_protobuf_json(item: dict[str, Any]) -> dict[str, Any]:
-    """OTLP writes ids in hexadecimal where protobuf expects base64."""
+    """OTLP writes ids in hexadecimal where protobuf expects base64, which fails on odd keys."""
+    if not all(map(str.isascii, item)):
+        item = {key: value for key, value in item.items() if key.isascii()}
     for key, value in item.items():
         if isinstance(value, str) and key in _HEXADECIMAL:
             item[key] = base64.b64encode(bytes.fromhex(value)).decode()

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from rules.cases import CaseRecord, Split
 from rules.errors import Refusal
-from rules.files import table, text
+from rules.files import text
 from rules.files.cases import read_cases, write_cases
 
 STAYS_TEXT = ["007", "123456", "107505301260286111", "NO", "1.10", "1e5", "true"]
@@ -156,7 +156,7 @@ def test_a_bad_file_gets_its_reason(source, filename, problem):
 
 
 def test_files_past_the_limits_are_refused(monkeypatch):
-    monkeypatch.setattr(table, "MAX_ROWS", 2)
+    monkeypatch.setattr(text, "MAX_ROWS", 2)
     assert len(contents("input\na\nb\n")) == 2
     assert "more than 2 rows" in refusal("input\na\nb\nc\n")
     with pytest.raises(Refusal, match="limit of 1,024 MB"):
