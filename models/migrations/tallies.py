@@ -13,6 +13,13 @@ _DAY = {
     "sqlite": "substr(r.created_at, 1, 10)",
     "postgresql": "to_char(r.created_at AT TIME ZONE 'UTC', 'YYYY-MM-DD')",
 }
+# Left to guess, SQLite takes an agent to have ten runs, and walks them all to find three ids.
+_PROPORTIONS = (
+    "ANALYZE sqlite_master",
+    "INSERT INTO sqlite_stat1 VALUES ('run', 'ix_run_kind', '1000000000 100000000 1000000 1'), "
+    "('run', 'ix_run_agent_id_source_id', '1000000000 100000000 50000000 1')",
+    "ANALYZE sqlite_master",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +83,8 @@ def create_tallies() -> None:
     kind = _KIND.replace("r.", "")
     op.execute(f"ALTER TABLE run ADD COLUMN kind text GENERATED ALWAYS AS ({kind}) {kept}")
     op.execute("CREATE INDEX ix_run_kind ON run (agent_id, kind, id)")
+    for statement in _PROPORTIONS if dialect == "sqlite" else ():
+        op.execute(statement)
     for tally in (_RUNS, _GAPS, _ledger(dialect)):
         for statement in triggers(tally):
             op.execute(statement)
