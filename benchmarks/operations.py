@@ -70,7 +70,11 @@ def _mutations(api: Api) -> Iterator[tuple[str, dict[str, Any]]]:
     yield "gradeOverturn", {"of": graded, "passed": False, "note": "Too curt."}
     yield "agentDraftUpdate", {"id": agent, "revision": 1, "spec": {"description": "Helps."}}
     yield "agentPublish", {"id": agent}
-    stale = {"passage": shop.STALE, "replacement": "Returns take a month.", "rationale": "It is stale."}
+    stale = {
+        "passage": shop.STALE,
+        "replacement": "Returns take a month.",
+        "rationale": "It is stale.",
+    }
     for each in (agent, other):
         yield "suggestionPropose", {"agent": each, "proposal": stale}
     yield "documentAdd", {"knowledgeBase": base, "file": {"name": "new.md", "text": "Open daily."}}

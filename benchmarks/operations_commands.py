@@ -76,7 +76,10 @@ def commands(api: Api, folder: Path) -> Iterator[tuple[str, Callable[[], None]]]
     for name, text in _FILES.items():
         (folder / name).write_text(text)
     variables = {f"REDRAFT_{name}": "" for name in ("DATABASE_URL", "REDIS_URL")}
-    variables |= {"REDRAFT_HOME": str(api.store.settings.home), "REDRAFT_SECRET_KEY": api.store.secret}
+    variables |= {
+        "REDRAFT_HOME": str(api.store.settings.home),
+        "REDRAFT_SECRET_KEY": api.store.secret,
+    }
     with contextlib.chdir(folder), mock.patch.dict(os.environ, variables):
         for line in COMMANDS.strip().splitlines():
             filled = re.sub(r"{(\w+)}", lambda found: newest(api, found[1]) or "", line)

@@ -55,7 +55,9 @@ def newest(api: Api, table: str) -> str | None:
 def console_queries(api: Api) -> Iterator[tuple[str, str, dict[str, Any]]]:
     """A name, a document and its variables. What asks for an agent is asked of two."""
     sources = sorted((ROOT / "web/console/src").glob("[!g]*/**/*.ts*"))
-    texts = (text for s in sources for text in re.findall(r"graphql\(\s*`(.*?)`", s.read_text(), re.S))
+    texts = (
+        text for s in sources for text in re.findall(r"graphql\(\s*`(.*?)`", s.read_text(), re.S)
+    )
     definitions: list[Any] = [each for text in texts for each in parse(text).definitions]
     fragments = {d.name.value: print_ast(d) for d in definitions if not hasattr(d, "operation")}
     for query in (d for d in definitions if getattr(d, "operation", None) is OperationType.QUERY):

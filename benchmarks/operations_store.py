@@ -100,12 +100,16 @@ def _add_history(gifts: gift_shop.GiftShop, size: Size) -> None:
 
 def _add_agents(api: Api, size: Size) -> None:
     spec = {"model": "main", "instructions": shop.INSTRUCTIONS, "modelSettings": {"maxTokens": 100}}
-    api.do("agentPublish", id=api.do("agentCreate", "agent { id }", name="support", spec=spec)["id"])
+    api.do(
+        "agentPublish", id=api.do("agentCreate", "agent { id }", name="support", spec=spec)["id"]
+    )
     with _repeated(api.store, size.agents):
         agent = api.do("agentCreate", "agent { id }", name="other", spec=spec)["id"]
         api.do("agentPublish", id=agent)
         dataset = api.do("datasetCreate", "dataset { id }", name="others", agent=agent)["id"]
-        api.do("datasetImport", id=dataset, file={"name": "c.jsonl", "text": shop.jsonl(shop.CASES)})
+        api.do(
+            "datasetImport", id=dataset, file={"name": "c.jsonl", "text": shop.jsonl(shop.CASES)}
+        )
 
 
 def _add_regression(api: Api, server: ModelServer, size: Size) -> None:

@@ -25,7 +25,9 @@ def steps(api, query):
 
 
 def making_cases(api):
-    found = api.query('{ dataset(name: "questions") { id agent { runs(first: 3) { nodes { id } } } } }')
+    found = api.query(
+        '{ dataset(name: "questions") { id agent { runs(first: 3) { nodes { id } } } } }'
+    )
     runs = json.dumps([run["id"] for run in found["dataset"]["agent"]["runs"]["nodes"]])
     made = f'casesAddFromRuns(dataset: "{found["dataset"]["id"]}", runs: {runs})'
     return f"mutation {{ {made} {{ userErrors {{ code }} }} }}"
