@@ -7,13 +7,14 @@ from sqlmodel import col, select
 from models.datasets import CaseRevision
 from models.evals import COUNTED_STATUS, ITS_CASE, EvalCase, EvalRun, Try
 from models.suites import Suite, SuiteRun
+from rules.pairs import Outcome, outcome
 from rules.progress import WorkStatus
 from rules.scores import TryStatus
-from rules.thresholds import Drift, Judgement, inconclusive, judge
+from rules.thresholds import Drift, Judgement, SuiteOutcome, inconclusive, judge
 from services.evals.lifecycle import EvalStatusChanged
 from services.evals.queries import sides_of
 from services.evals.review import set_regressions
-from services.evals.summary import EvalRescored
+from services.evals.summary import EvalRescored, pairs_of, statuses_of
 from services.suites.endings import conclude, store_judgement
 from services.suites.queueing import start_next
 from services.work.transaction import Tx, chunks
@@ -33,7 +34,7 @@ def follow_eval(tx: Tx, change: EvalStatusChanged) -> None:
         _end(tx, run, _judge(tx, run, evaluation))
     else:
         why = f"Its eval run is {evaluation.status}. {evaluation.reason or ''}"
-        _end(tx, run, inconclusive(why.strip()))
+        _end(tx, run, _failed_so_far(tx, run, evaluation) or inconclusive(why.strip()))
 
 
 def halt(tx: Tx, run_id: str, _: WorkStatus, reason: str) -> None:
@@ -65,6 +66,17 @@ def _judge(tx: Tx, run: SuiteRun, evaluation: EvalRun) -> Judgement:
     regressed, undecided = _drift(before, tries)
     _send_to_review(tx, evaluation, regressed)
     return judge(run.threshold, summary, Drift(len(regressed), undecided), unknown)
+
+
+def _failed_so_far(tx: Tx, run: SuiteRun, evaluation: EvalRun) -> Judgement | None:
+    """A run that could no longer pass has failed, or cancelling it would buy a second chance."""
+    summary = sides_of(tx, evaluation)[-1].summary
+    if evaluation.status is not WorkStatus.CANCELLED or summary is None:
+        return None
+    pairs = pairs_of(tx, evaluation, statuses_of(tx, evaluation), side=1)
+    regressed = sum(outcome(pair) is Outcome.CONFIRMED_REGRESSION for _, pair in pairs)
+    judgement = judge(run.threshold, summary, Drift(regressed, summary.undecided))
+    return judgement if judgement.outcome is SuiteOutcome.FAILS else None
 
 
 def _tries(tx: Tx, evaluation: EvalRun) -> _Tries:

@@ -1,3 +1,7 @@
+import pytest
+
+from rules.progress import WorkStatus
+from services.evals import lifecycle, summary
 from tests import shop
 from tests.releases import BAD, GOOD, titles
 
@@ -181,3 +185,20 @@ def test_a_failed_guard_opens_once_what_the_version_reads_was_mended(api, releas
     releases.run(suite)
 
     assert releases.state() == (2, None)
+
+
+@pytest.mark.parametrize(
+    ("instructions", "outcome"), [(BAD, "FAILS"), (GOOD + "!", "INCONCLUSIVE")]
+)
+def test_cancelling_a_run_hides_no_failure(api, releases, monkeypatch, instructions, outcome):
+    def pause_at_the_end(tx, run, *_):
+        lifecycle.set_status(tx, run, WorkStatus.PAUSED, "Interrupted.")
+
+    monkeypatch.setattr(summary, "set_status", pause_at_the_end)
+    suite = releases.suite(guards=True)
+    releases.publish(instructions)
+    api.work()
+
+    api.do("evalRunCancel", id=releases.runs(suite)[0]["evalRun"]["id"])
+
+    assert (releases.runs(suite)[0]["outcome"], releases.state()) == (outcome, (1, 2))
