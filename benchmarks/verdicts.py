@@ -11,8 +11,10 @@ from math import comb
 from random import Random
 from typing import Any, NamedTuple
 
+from rules.comparison import Verdict
+from rules.pairs import CONFIRMING_TRIES, Pair, first_tries_differ
 from rules.scores import TryStatus
-from rules.verdict import CONFIRMING_TRIES, Pair, Verdict, compare, first_tries_differ
+from rules.verdict import compare
 
 RULES = {
     "higher_rate": "Higher pass rate wins",

@@ -101,6 +101,10 @@ class Caller:
     def narrowed(self) -> bool:
         return self.only_permissions is not None or self.only_resource is not None
 
+    @property
+    def is_admin(self) -> bool:
+        return self.role in (Role.OWNER, Role.ADMIN)
+
     def within_key(self, permission: Permission) -> bool:
         return self.only_permissions is None or permission in self.only_permissions
 

@@ -8,31 +8,16 @@ from typing import Any
 
 from rules.comparison import Comparison, TagResult, Verdict, summarise
 from rules.pairs import (
-    CONFIRMING_TRIES,
     TRIES,
     Outcome,
     Pair,
     Reading,
-    first_tries_differ,
     outcome,
     read,
 )
 from rules.rates import Rate, paired_change
 from rules.scores import TryStatus
 from rules.sign_flip import mid_p
-
-__all__ = [
-    "CONFIRMING_TRIES",
-    "Comparison",
-    "Outcome",
-    "Pair",
-    "TagResult",
-    "Verdict",
-    "compare",
-    "first_tries_differ",
-    "outcome",
-    "smallest_gain",
-]
 
 SIGNIFICANCE = 0.05
 _FEWEST_FIXES = 4

@@ -11,7 +11,7 @@ from models.connections import Endpoint, McpServer, Remote
 from rules.addresses import why_url_barred
 from rules.connections import EndpointEntry, McpServerEntry
 from rules.errors import invalid, not_found
-from rules.permissions import Permission, Role
+from rules.permissions import Permission
 from services.access import vault
 from services.access.audit import record_change
 from services.access.policy import require_permission
@@ -106,8 +106,7 @@ def _set_address(
     tx: Tx, remote: Remote, url: str, credential: SecretStr | None, variable: str | None
 ) -> None:
     called = f"the {_NOUNS[type(remote)]} '{remote.name}'"
-    admin = tx.caller.role in (Role.OWNER, Role.ADMIN)
-    remote.private_network = admin or (remote.private_network and url == remote.url)
+    remote.private_network = tx.caller.is_admin or (remote.private_network and url == remote.url)
     if why := why_url_barred(url, remote.private_network):
         raise invalid(f"The address of {called} cannot be used. {why}", "url")
     if url != remote.url and remote.sealed_credential and credential is None:

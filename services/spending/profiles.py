@@ -11,7 +11,7 @@ from models.spending import ModelProfile
 from rules.addresses import why_url_barred
 from rules.errors import invalid, not_found
 from rules.money import to_nanos, to_usd
-from rules.permissions import Permission, Role
+from rules.permissions import Permission
 from rules.project import ModelEntry
 from rules.values import digest
 from services.access import vault
@@ -119,9 +119,9 @@ def _check(tx: Tx, name: str, entry: ModelEntry) -> None:
         )
     if (entry.input_price is None) != (entry.output_price is None):
         raise invalid(f"The model '{name}' needs both input_price and output_price, or neither.")
-    if entry.provider == "local" and not _is_admin(tx):
+    if entry.provider == "local" and not tx.caller.is_admin:
         raise invalid("Only an admin can run a model on the server itself.", "provider")
-    if entry.base_url and (why := why_url_barred(entry.base_url, _is_admin(tx))):
+    if entry.base_url and (why := why_url_barred(entry.base_url, tx.caller.is_admin)):
         raise invalid(f"The base URL of the model '{name}' cannot be used. {why}", "baseUrl")
 
 
@@ -136,7 +136,7 @@ def _set_address(tx: Tx, profile: ModelProfile, entry: ModelEntry) -> None:
             raise invalid(f"{message} {how}", "api_key")
         profile.provider, profile.base_url = entry.provider, entry.base_url
         profile.private_network = False
-    profile.private_network |= _is_admin(tx)
+    profile.private_network |= tx.caller.is_admin
     if key is not None and not vault.holds(tx.store, profile.sealed_key, key, _address(profile)):
         profile.sealed_key = vault.seal(tx.store, key, _address(profile)) if key else None
 
@@ -147,10 +147,6 @@ def _stored_key(tx: Tx, profile: ModelProfile) -> str | None:
 
 def _address(profile: ModelProfile) -> str:
     return f"{profile.provider} {profile.base_url}"
-
-
-def _is_admin(tx: Tx) -> bool:
-    return tx.caller.role in (Role.OWNER, Role.ADMIN)
 
 
 def _find(tx: Tx, name: str) -> ModelProfile | None:

@@ -10,9 +10,9 @@ from models.columns import now
 from models.webhooks import Delivery, Webhook
 from rules.addresses import why_url_barred
 from rules.errors import conflict, invalid, not_found
-from rules.permissions import Permission, Role
+from rules.permissions import Permission
 from services.access import vault
-from services.access.audit import audit
+from services.access.audit import record_change
 from services.access.policy import require_permission, require_unnarrowed
 from services.access.resources import Named
 from services.work.events import latest_sequence
@@ -35,8 +35,7 @@ def create_webhook(tx: Tx, name: str, url: str, types: Sequence[str]) -> tuple[W
         raise invalid(
             f"There are at most {MAX_WEBHOOKS} webhooks, with URLs of {MAX_URL:,} characters."
         )
-    is_admin = tx.caller.role in (Role.OWNER, Role.ADMIN)
-    if why := why_url_barred(url, is_admin):
+    if why := why_url_barred(url, tx.caller.is_admin):
         raise invalid(f"This address cannot be used. {why}", "url")
     secret = "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
     webhook = Webhook(
@@ -44,7 +43,7 @@ def create_webhook(tx: Tx, name: str, url: str, types: Sequence[str]) -> tuple[W
         name=name,
         url=url,
         sealed_secret=vault.seal(tx.store, secret, url),
-        private_network=is_admin,
+        private_network=tx.caller.is_admin,
         types=_checked(types),
         member_id=tx.caller.member_id,
         key_id=tx.caller.key_id,
@@ -139,5 +138,4 @@ def _checked(types: Sequence[str]) -> list[str]:
 
 
 def _tell(tx: Tx, webhook: Webhook, what: str) -> None:
-    audit(tx, f"webhook.{what}", webhook.id, webhook.name)
-    tx.emit(tx.organisation_id, f"webhook.{what}", webhook.id)
+    record_change(tx, f"webhook.{what}", webhook.id, webhook.name)

@@ -7,9 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.verdicts import SCENARIOS, simulate
+from rules.comparison import Comparison, Verdict
+from rules.pairs import Outcome, Pair, outcome
 from rules.rates import Rate
 from rules.scores import TryStatus
-from rules.verdict import Comparison, Outcome, Pair, Verdict, compare, outcome, smallest_gain
+from rules.verdict import compare, smallest_gain
 
 STATUS = dict(zip("PF?U", TryStatus, strict=True))
 FIX, BREAK, SAME = "FFF/PPP", "PPP/FFF", "P/P"
