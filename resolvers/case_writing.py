@@ -5,7 +5,7 @@ from decimal import Decimal
 import strawberry
 from strawberry import ID
 
-from rules.money import to_nanos
+from rules.money import nanos_or_none, to_nanos
 from schema.case_writing import (
     CaseDraft,
     CaseDraftPayload,
@@ -57,7 +57,7 @@ class Mutations:
     async def case_writing_resume(
         self, info: Info, id: ID, more_usd: Decimal | None = None
     ) -> CaseWritingPayload:
-        more = None if more_usd is None else to_nanos(more_usd)
+        more = nanos_or_none(more_usd)
         resumed = await info.context.write(writing.resume_writing, id, more)
         return CaseWritingPayload(writing=CaseWriting.of(resumed))
 

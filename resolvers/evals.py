@@ -5,7 +5,7 @@ from decimal import Decimal
 import strawberry
 from strawberry import ID
 
-from rules.money import to_nanos
+from rules.money import nanos_or_none, to_nanos
 from rules.results import DEFAULT_CONCURRENCY, RunOptions
 from schema.connections import Connection, connect
 from schema.context import Info
@@ -63,7 +63,7 @@ class Mutations:
     async def eval_run_resume(
         self, info: Info, id: ID, more_usd: Decimal | None = None
     ) -> EvalRunPayload:
-        more = None if more_usd is None else to_nanos(more_usd)
+        more = nanos_or_none(more_usd)
         return EvalRunPayload(
             eval_run=EvalRun.of(await info.context.write(lifecycle.resume_by_hand, id, more))
         )

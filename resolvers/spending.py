@@ -7,7 +7,7 @@ import strawberry
 from strawberry import ID
 
 from rules.errors import invalid
-from rules.money import to_nanos
+from rules.money import nanos_or_none, to_nanos
 from rules.project import ModelEntry
 from schema.connections import Connection, connect
 from schema.context import Info
@@ -63,7 +63,7 @@ class Mutations:
     ) -> BudgetPayload:
         if usd is strawberry.UNSET:
             raise invalid("Give an amount, or null to remove the cap.", "usd")
-        amount = None if usd is None else to_nanos(usd)
+        amount = nanos_or_none(usd)
         if agent is None:
             await info.context.write(budgets.set_organisation_budget, amount)
             budget = await info.context.read(budgets.organisation_budget)

@@ -148,7 +148,7 @@ class EvalRun(Node, View[rows.EvalRun]):
 
     @resolved("Whether its state lets `evalRunResume` go on with it.")
     def resumable(self) -> bool:
-        working = self.row.status in (WorkStatus.QUEUED, WorkStatus.RUNNING)
+        working = self.row.status.under_way
         return lifecycle.can_resume(self.row) and not working and not lifecycle.is_step(self.row)
 
     @resolved("The estimate for `evalRunResume`.")

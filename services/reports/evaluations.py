@@ -95,7 +95,7 @@ def follow_eval_run(tx: Tx, change: lifecycle.EvalStatusChanged) -> None:
     if run.status is WorkStatus.COMPLETED:
         _go_on(tx, evaluation, run, waiting)
         return
-    if run.status not in (WorkStatus.QUEUED, WorkStatus.RUNNING):
+    if not run.status.under_way:
         _stop(tx, waiting, run.status, run.reason)
     set_status(tx, evaluation.id, run.status, run.reason)
 

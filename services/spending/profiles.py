@@ -10,7 +10,7 @@ from llm.messages import Connection
 from models.spending import ModelProfile
 from rules.addresses import why_url_barred
 from rules.errors import invalid, not_found
-from rules.money import to_nanos, to_usd
+from rules.money import nanos_or_none, to_usd
 from rules.permissions import Permission
 from rules.project import ModelEntry
 from rules.values import digest
@@ -51,8 +51,8 @@ def save_profile(tx: Tx, name: str, entry: ModelEntry) -> bool:
     before = profile.model_dump()
     _set_address(tx, profile, entry)
     profile.model, profile.context_tokens = entry.model, entry.context_tokens
-    profile.input_price = None if entry.input_price is None else to_nanos(entry.input_price)
-    profile.output_price = None if entry.output_price is None else to_nanos(entry.output_price)
+    profile.input_price = nanos_or_none(entry.input_price)
+    profile.output_price = nanos_or_none(entry.output_price)
     if profile.model_dump() == before:
         return False
     tx.add(profile)

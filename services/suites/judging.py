@@ -28,7 +28,7 @@ def follow_eval(tx: Tx, change: EvalStatusChanged) -> None:
     run = tx.db.exec(select(SuiteRun).where(SuiteRun.eval_run_id == evaluation.id)).first()
     if run is None:
         return
-    if evaluation.status in (WorkStatus.QUEUED, WorkStatus.RUNNING):
+    if evaluation.status.under_way:
         run.outcome, run.reasons, run.finished_at = None, [], None
     elif evaluation.status is WorkStatus.COMPLETED:
         _end(tx, run, _judge(tx, run, evaluation))

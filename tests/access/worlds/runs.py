@@ -43,6 +43,8 @@ def _add_connections(side):
     secret = side.secret("-for-signing-requests")
     side.api.do("endpointSave", name="app", endpoint=address | {"secret": secret})
     side.example("mcpServerInspect", name="orders")
+    side.example("mcpServerDelete", name="orders")
+    side.example("endpointDelete", name="app")
     with side.api.store.writing(side.api.caller) as tx:
         server = tx.db.exec(select(McpServer)).one()
         server.tools, server.inspected_at = (McpTool(name="lookup"),), now()

@@ -6,3 +6,4 @@ def seed(side):
             "modelProfileSave", name="main", profile=profile | {"apiKey": side.secret("-1")}
         )
         side.api.do("budgetSet", usd="1000")
+        side.example("modelProfileDelete", name="main")
