@@ -7,7 +7,7 @@ import time
 from services.work import outbox
 from services.work.execution import Executor
 from services.work.outbox import DueJob
-from services.work.store import Store
+from services.work.store import Store, is_outage
 
 log = logging.getLogger("redraft.jobs")
 
@@ -41,7 +41,10 @@ class Pool:
                 seconds = round(time.monotonic() - began, 3)
                 facts = {"kind": done.kind, "subject": done.subject_id, "seconds": seconds}
                 log.info("Worked on a job", extra={"facts": facts})
-        except Exception:
-            log.exception("%s broke off, and goes on when its lease ends", job.id)
+        except Exception as error:
+            if is_outage(error):
+                log.warning("%s waits for the database: %s", job.id, error.__cause__ or error)
+            else:
+                log.exception("%s broke off, and goes on when its lease ends", job.id)
         finally:
             del self._running[job.id]

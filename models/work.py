@@ -48,5 +48,7 @@ class Job(Record, table=True):
     """When a worker may take it: at once if it is new, or when its lease runs out."""
     holder: str | None = None
     lease: str | None = None
+    last_write: str | None = None
+    """Tells its holder whether a commit whose answer was lost went through."""
     claims: int = 0
     """How often it was taken without ending, to give up on work that kills its worker."""

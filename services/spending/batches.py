@@ -7,7 +7,7 @@ from itertools import accumulate
 from sqlmodel import col, delete, select
 
 from models.columns import now
-from models.spending import Reservation
+from models.spending import LedgerEntry, Reservation
 from rules.money import dollars
 from services.spending import ledger
 from services.spending.caps import Account, rooms
@@ -40,9 +40,10 @@ class Grant:
 def is_stored(tx: Tx, reservation_id: str, batch: Batch) -> bool:
     """Whether a commit whose answer was lost went through. Reopens a written-off reservation."""
     number = tx.db.exec(select(Reservation.batch).where(Reservation.id == reservation_id)).first()
-    if number is None:
-        ledger.take_back_write_off(tx, reservation_id)
-    return number == batch.number
+    if number is not None:
+        return number == batch.number
+    ledger.take_back_write_off(tx, reservation_id)
+    return bool(batch.lines) and tx.db.get(LedgerEntry, batch.lines[0].id) is not None
 
 
 def reserve(

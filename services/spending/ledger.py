@@ -1,6 +1,6 @@
 """Booking what was spent, and reporting it."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime, time, timedelta
 from typing import Any
 
@@ -32,6 +32,7 @@ class Line:
     input_tokens: int = 0
     cached_tokens: int = 0
     output_tokens: int = 0
+    id: str = field(default_factory=lambda: new_id("led"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,11 +43,9 @@ class Spending:
     unknown_amount: int
 
 
-def book(tx: Tx, account: Account, lines: list[Line], entry_id: str | None = None) -> None:
+def book(tx: Tx, account: Account, lines: list[Line]) -> None:
     shared = {**asdict(account), "created_at": now(), "reported": False}
-    tx.insert(
-        LedgerEntry, ({"id": entry_id or new_id("led"), **shared, **asdict(x)} for x in lines)
-    )
+    tx.insert(LedgerEntry, (shared | asdict(line) for line in lines))
     _count(tx, account, sum(line.amount for line in lines), now())
 
 
@@ -55,8 +54,8 @@ def write_off(tx: Tx, which: ColumnElement[bool]) -> None:
     here = Reservation.organisation_id == tx.organisation_id
     for lost in tx.db.exec(select(Reservation).where(here, which)).all():
         if lost.calls:
-            line = Line("", unknown=True, calls=lost.calls, amount=lost.amount)
-            book(tx, Account.of(lost), [line], entry_id=lost.id)
+            line = Line("", unknown=True, calls=lost.calls, amount=lost.amount, id=lost.id)
+            book(tx, Account.of(lost), [line])
         tx.db.delete(lost)
 
 

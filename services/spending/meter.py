@@ -12,7 +12,8 @@ from services.spending.batches import Batch, Grant, is_stored, reserve
 from services.spending.caps import Account
 from services.work import outbox
 from services.work.execution import Halt, LeaseLost, Work
-from services.work.store import Store, is_outage
+from services.work.outages import patiently
+from services.work.store import Store
 from services.work.transaction import Tx
 
 LONGEST_PAUSE = 0.04
@@ -21,7 +22,6 @@ CROWDED_PAUSE = 0.1
 FRESH = 0.1
 """Seconds after a batch in which a call may start without one, since the lease was just renewed."""
 KEEP_ALIVE = 5.0
-OUTAGE_PATIENCE = 120.0
 
 Save = Callable[[Tx, list[Any]], None]
 
@@ -144,6 +144,9 @@ class Meter:
                 await self._flush(last=False)
                 if self._in_flight > 1:
                     await asyncio.sleep(min(LONGEST_PAUSE, 2 * (time.monotonic() - began)))
+            if self._results and not self._lines:
+                # Only its costs could show that a last batch was stored.
+                await self._flush(last=False)
             await self._flush(last=True)
         except Exception as error:
             self._fail(error)
@@ -167,7 +170,9 @@ class Meter:
             self._batches, lines, self._in_flight, self._held, wanted, last, self._unpriced
         )
         began = time.monotonic()
-        grant = await self._commit(batch, results)
+        grant = await patiently(
+            lambda: self._store.write(self.account.organisation_id, self._write, batch, results)
+        )
         self._fresh_until = began + FRESH
         if grant is None:
             self._fail(LeaseLost())
@@ -179,19 +184,6 @@ class Meter:
                     self._hold(worst)
                     granted.set_result(None)
             del waiting[: grant.calls]
-
-    async def _commit(self, batch: Batch, results: list[Any]) -> Grant | None:
-        """What was paid for is worth waiting for a database that is restarting."""
-        deadline = time.monotonic() + OUTAGE_PATIENCE
-        while True:
-            try:
-                return await self._store.write(
-                    self.account.organisation_id, self._write, batch, results
-                )
-            except Exception as error:
-                if not is_outage(error) or time.monotonic() > deadline:
-                    raise
-                await asyncio.sleep(0.5)
 
     def _write(self, tx: Tx, batch: Batch, results: list[Any]) -> Grant | None:
         leased = self.work is None or outbox.renew(tx, self.work.job)

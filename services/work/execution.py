@@ -13,6 +13,7 @@ from rules.errors import Refusal
 from rules.permissions import Caller
 from rules.progress import WorkStatus
 from services.work import outbox
+from services.work.outages import patiently
 from services.work.store import Store, is_outage
 from services.work.transaction import Tx
 
@@ -21,6 +22,7 @@ T = TypeVar("T")
 
 HEARTBEAT_SECONDS = 2
 GRACE_SECONDS = 20
+STORING_SECONDS = 5
 MAX_CLAIMS = 10
 
 log = logging.getLogger("redraft.jobs")
@@ -38,7 +40,10 @@ class Halt(Exception):
 
 
 class Work:
-    """A job in progress. Its transactions have the current rights of whoever started it."""
+    """A job in progress. Its transactions have the current rights of whoever started it.
+
+    They wait out an outage, so a use case may be run again and must leave its arguments alone.
+    """
 
     def __init__(self, store: Store, job: Job, identify: Identify) -> None:
         self.store = store
@@ -48,30 +53,51 @@ class Work:
         self._in_flight = 0
         self._draining = False
         self._idle = asyncio.Event()
+        self._has_paid = False
+        self._held_back = asyncio.Event()
+        self._writing = asyncio.Lock()
 
     async def read(
         self, use_case: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kw: P.kwargs
     ) -> T:
-        return await self.store.read(
-            self.job.organisation_id, lambda tx: use_case(self._as_starter(tx), *args, **kw)
-        )
+        def run(tx: Tx) -> T:
+            return use_case(self._as_starter(tx), *args, **kw)
+
+        return await patiently(lambda: self.store.read(self.job.organisation_id, run))
 
     async def write(
         self, use_case: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kw: P.kwargs
     ) -> T:
-        return await self._fenced(outbox.renew, lambda tx: use_case(tx, *args, **kw))
+        mark = new_id("write")
+        results: list[T] = []
+
+        def run(tx: Tx) -> T:
+            if not (results and outbox.last_write(tx, self.job) == mark):
+                _require_lease(outbox.renew(tx, self.job, mark))
+                results.append(use_case(self._as_starter(tx), *args, **kw))
+            return results[-1]
+
+        async with self._writing:
+            return await patiently(lambda: self.store.write(self.job.organisation_id, run))
 
     async def finish(
         self, use_case: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kw: P.kwargs
     ) -> T:
         """The last write: it removes the job too, so that it happens exactly once."""
-        return await self._fenced(outbox.finish, lambda tx: use_case(tx, *args, **kw))
+
+        def run(tx: Tx) -> T:
+            _require_lease(outbox.finish(tx, self.job))
+            return use_case(self._as_starter(tx), *args, **kw)
+
+        return await patiently(lambda: self.store.write(self.job.organisation_id, run))
 
     @contextlib.asynccontextmanager
     async def paid_call(self) -> AsyncIterator[None]:
         """A shutdown waits for these to end, and lets no new one begin."""
         if self._draining:
+            self._held_back.set()
             await asyncio.Future()
+        self._has_paid = True
         self._in_flight += 1
         self._idle.clear()
         try:
@@ -103,17 +129,21 @@ class Work:
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._idle.wait(), GRACE_SECONDS)
 
+    async def wind_down(self) -> None:
+        """Drain, and let it store what it paid for: until it wants to make another call."""
+        await self.drain()
+        if self._has_paid and not self._in_flight:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._held_back.wait(), STORING_SECONDS)
+
     def _as_starter(self, tx: Tx) -> Tx:
         tx.act_as(self._identify(tx, self.job.member_id, self.job.key_id))
         return tx
 
-    async def _fenced(self, fence: Callable[[Tx, Job], bool], write: Callable[[Tx], T]) -> T:
-        def run(tx: Tx) -> T:
-            if not fence(tx, self.job):
-                raise LeaseLost
-            return write(self._as_starter(tx))
 
-        return await self.store.write(self.job.organisation_id, run)
+def _require_lease(held: bool) -> None:
+    if not held:
+        raise LeaseLost
 
 
 @dataclass(frozen=True, slots=True)
@@ -196,12 +226,13 @@ class Executor:
             if outbox.finish(tx, job):
                 self.kinds[job.kind].halt(tx, job.subject_id, status, reason)
 
-        await self.store.write(job.organisation_id, halt)
+        await patiently(lambda: self.store.write(job.organisation_id, halt))
 
 
 async def _drained(work: Work, stop: asyncio.Event) -> None:
+    """A person who interrupts a command wants a pause, and a worker wants to lose nothing."""
     await stop.wait()
-    await work.drain()
+    await (work.drain() if work.store.holder else work.wind_down())
 
 
 def _first(error: BaseException) -> BaseException:

@@ -1,5 +1,6 @@
 """Jobs: written with the change that asks for them, and worked on under a lease."""
 
+import time
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -14,6 +15,8 @@ from services.work.holders import this_process as this_process
 from services.work.transaction import Tx
 
 LEASE = timedelta(seconds=30)
+RECOVERY_SECONDS = 5.0
+"""After an outage, holders get this long to renew the leases that ran out during it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,15 +102,22 @@ def claim(tx: Tx, job_id: str) -> Job | None:
     set_aside = job.lease is None and job.holder == this_process()
     if job.due_at > now() and not set_aside:
         return None
+    if job.lease and time.monotonic() < tx.store.last_outage + RECOVERY_SECONDS:
+        return None
     job.holder, job.lease, job.due_at = this_process(), new_id("lease"), now() + LEASE
     job.claims += 1
     return job
 
 
-def renew(tx: Tx, job: Job) -> bool:
+def renew(tx: Tx, job: Job, mark: str | None = None) -> bool:
     """Extend the lease. False if it was taken over or the job withdrawn."""
     mine = update(Job).where(col(Job.id) == job.id, col(Job.lease) == job.lease)
+    mine = mine.values(last_write=mark) if mark else mine
     return tx.db.connection().execute(mine.values(due_at=now() + LEASE)).rowcount == 1
+
+
+def last_write(tx: Tx, job: Job) -> str | None:
+    return tx.db.exec(select(Job.last_write).where(Job.id == job.id)).first()
 
 
 def hand_back(tx: Tx, job: Job) -> None:

@@ -1,7 +1,9 @@
 """The database, and the way into a transaction on it."""
 
 import asyncio
+import math
 import threading
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
@@ -41,6 +43,7 @@ class Store:
         self.hooks = hooks
         self.wake = wake
         self.holder = holder
+        self.last_outage = -math.inf
         self.engine = connect(settings.database())
         self.secret = settings.secret()
         self.embedded = self.engine.dialect.name == "sqlite"
@@ -96,7 +99,12 @@ class Store:
 
     @contextmanager
     def _open(self, who: Who, lock: str | None) -> Iterator[Tx]:
-        with self.engine.connect() as connection:
-            begin(connection, lock)
-            with Session(connection) as db:
-                yield Tx(self, db, who)
+        try:
+            with self.engine.connect() as connection:
+                begin(connection, lock)
+                with Session(connection) as db:
+                    yield Tx(self, db, who)
+        except Exception as error:
+            if is_outage(error):
+                self.last_outage = time.monotonic()
+            raise

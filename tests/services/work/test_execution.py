@@ -171,6 +171,19 @@ def test_stopping_ends_the_call_in_flight_begins_no_other_and_hands_back(api, st
         assert len(outbox.due(tx)) == 1
 
 
+def test_stopping_lets_a_job_store_the_reply_that_it_paid_for(api, store):
+    stop, stored = asyncio.Event(), []
+
+    async def run(work):
+        async with work.paid_call():
+            stop.set()
+        await asyncio.sleep(0.05)
+        await work.finish(stored.append)
+
+    enqueue(api)
+    assert (execute(store, run, stop), len(stored), jobs(store)) == ([], 1, [])
+
+
 def test_a_commands_job_is_its_own_while_it_lives(api, store):
     store.holder = holders.this_process()
     enqueue(api)
