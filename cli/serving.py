@@ -63,6 +63,11 @@ class _Server(uvicorn.Server):
         await asyncio.to_thread(self._started)
         await super().main_loop()
         self._app.state.relay.close()
+        for connection in self.server_state.connections:
+            # Closing would wait for a stalled subscriber to read. It resumes from its cursor.
+            is_socket = isinstance(connection, WEBSOCKETS["ws"])
+            if is_socket and connection.transport.get_write_buffer_size():
+                connection.transport.abort()
 
     async def on_tick(self, counter: int) -> bool:
         return await super().on_tick(counter) or self._stop.is_set()
