@@ -21,6 +21,7 @@ WITHOUT_A_DATABASE = ["--ignore=tests/rules", "--ignore=tests/llm"]
 QUICK = ["fsync=off", "synchronous_commit=off", "full_page_writes=off", "max_connections=300"]
 # Text sorts by language, as in most installations, and not by byte as in SQLite.
 LANGUAGE = ["--encoding=UTF8", "--locale=C", "--locale-provider=icu", "--icu-locale=en-US"]
+USER = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root
 
 
 def database_url(folder, name):
@@ -55,23 +56,34 @@ def daemon(command, answers, stop, log, **options):
 
 
 @contextlib.contextmanager
-def own_postgresql():
+def new_cluster():
     with tempfile.TemporaryDirectory(prefix="redraft-pg-") as folder:
-        options = {"cwd": folder}
-        if os.geteuid() == 0:  # PostgreSQL refuses to run as root
-            shutil.chown(folder, "nobody")
-            options["user"] = "nobody"
+        if USER:
+            shutil.chown(folder, USER)
         create = [program("initdb"), "data", "--username=redraft", "--auth=trust", "--no-sync"]
-        subprocess.run(create + LANGUAGE, check=True, stdout=subprocess.DEVNULL, **options)
-        command = [program("postgres"), "-D", "data", "-k", folder, "-h", ""]
-        with daemon(
-            command + [f"--{setting}" for setting in QUICK],
-            lambda: psycopg.connect(database_url(folder, "postgres")).close(),
-            signal.SIGQUIT,
-            Path(folder, "log"),
-            **options,
-        ):
-            yield folder
+        subprocess.run(
+            create + LANGUAGE, check=True, stdout=subprocess.DEVNULL, cwd=folder, user=USER
+        )
+        yield folder
+
+
+def serving(folder, *settings):
+    """PostgreSQL on a cluster. It ends as in a crash."""
+    command = [program("postgres"), "-D", "data", "-k", folder, "-h", ""]
+    return daemon(
+        command + [f"--{setting}" for setting in (*QUICK, *settings)],
+        lambda: psycopg.connect(database_url(folder, "postgres")).close(),
+        signal.SIGQUIT,
+        Path(folder, "log"),
+        cwd=folder,
+        user=USER,
+    )
+
+
+@contextlib.contextmanager
+def own_postgresql():
+    with new_cluster() as folder, serving(folder):
+        yield folder
 
 
 @contextlib.contextmanager
