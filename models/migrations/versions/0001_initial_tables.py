@@ -480,6 +480,7 @@ def upgrade() -> None:
         sa.Column("due_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("holder", sa.String(), nullable=True),
         sa.Column("lease", sa.String(), nullable=True),
+        sa.Column("last_write", sa.String(), nullable=True),
         sa.Column("claims", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(["member_id"], ["member.id"], name=op.f("fk_job_member_id")),
         sa.ForeignKeyConstraint(
