@@ -7,7 +7,7 @@ CONSOLE_SOURCES := $(shell find $(CONSOLE)/src -type f -not -path '*/gql/*') sch
 # Many container images set this, and every command then compiles its libraries anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup demo test test-scaled test-browser test-slow check bench lock schema docs migration
+.PHONY: setup demo test test-scaled test-browser test-faults test-slow check bench lock schema docs migration
 
 setup: .venv/.ready web/graphiql/node_modules $(CONSOLE)/dist/index.html
 
@@ -39,6 +39,9 @@ test-scaled: setup
 
 test-browser: setup
 	$(BIN)/pytest --numprocesses auto -m browser
+
+test-faults: setup
+	$(BIN)/pytest --numprocesses 2 -m faults
 
 test-slow: setup
 	$(BIN)/pytest -m "local_model or installed"
