@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 
 import pydantic_core
 from rich.console import Console
+from rich.segment import Segment, Segments
 from rich.text import Text
 from typer import TyperException
 
@@ -26,7 +27,8 @@ class Terminal(Console):
     def say(self, *parts: str | tuple[str, str]) -> None:
         """One line of pieces, each plain or with a style."""
         pieces = ((part, "") if isinstance(part, str) else part for part in parts)
-        self.print(Text.assemble(*((inert(text), style) for text, style in pieces)))
+        line = [Segment(inert(text), self.get_style(style or "none")) for text, style in pieces]
+        self.print(Segments([*line, Segment.line()]))  # Laying out a `Text` takes far longer.
 
 
 out, err = Terminal(), Terminal(stderr=True)

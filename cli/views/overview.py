@@ -3,21 +3,21 @@
 from typing import Any
 
 from cli.output import count, finish, out
-from cli.views.agents import describe_agent
-from models.agents import Agent
+from models.agents import Agent, AgentVersion
 from models.knowledge import KnowledgeBase
 from services.access.policy import visible
 from services.agents.drafts import list_agents
+from services.agents.versions import versions_by_id
 from services.datasets.browsing import counts_by_dataset
 from services.datasets.catalogue import list_datasets
+from services.suggestions.panel import waiting_suggestions
 from services.work.transaction import Tx
-
-_AGENT_KEYS = ("id", "name", "version", "unpublished_changes", "waiting_suggestions")
 
 
 def print_agents(tx: Tx, as_json: bool) -> None:
-    described = (describe_agent(tx, agent) for agent in list_agents(tx).all(tx))
-    rows = [{key: each[key] for key in _AGENT_KEYS} for each in described]
+    agents = list_agents(tx).all(tx)
+    versions = versions_by_id(tx, [each.latest_version_id or "" for each in agents])
+    rows = [_agent_row(tx, each, versions.get(each.latest_version_id or "")) for each in agents]
     finish(as_json, {"agents": rows}, lambda: _show("agents", rows, [*map(_agent_facts, rows)]))
 
 
@@ -37,6 +37,16 @@ def print_datasets(tx: Tx, as_json: bool) -> None:
         for row in rows
     ]
     finish(as_json, {"datasets": rows}, lambda: _show("datasets", rows, facts))
+
+
+def _agent_row(tx: Tx, agent: Agent, latest: AgentVersion | None) -> dict[str, Any]:
+    return {
+        "id": agent.id,
+        "name": agent.name,
+        "version": latest.number if latest else None,
+        "unpublished_changes": latest is None or latest.spec != agent.draft,
+        "waiting_suggestions": len(waiting_suggestions(tx, agent)),
+    }
 
 
 def _agent_facts(row: dict[str, Any]) -> str:
