@@ -18,7 +18,7 @@ from services.datasets import writing
 from services.datasets.queries import each_case
 from services.datasets.writing_plan import Wish, WritingPlan, plan_first_set
 from services.spending.caps import limits, spent_on
-from services.work.transaction import Tx
+from services.work.transaction import Tx, chunks
 
 
 def generate(agent_name: str, name: str | None, wish: Wish, yes: bool) -> dict[str, Any]:
@@ -58,7 +58,8 @@ def decide(
 
 
 def _wordings(tx: Tx, dataset: Dataset, keys: Sequence[str]) -> list[str]:
-    current = {case.key: revision.id for case, revision in each_case(tx, dataset)}
+    found = (pair for piece in chunks(keys) for pair in each_case(tx, dataset, keys=piece))
+    current = {case.key: revision.id for case, revision in found}
     if unknown := [key for key in keys if key not in current]:
         raise not_found(f"The case '{unknown[0]}'")
     return [current[key] for key in keys]

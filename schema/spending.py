@@ -114,15 +114,21 @@ async def spending_of(info: Info, since: datetime | None, agent_id: str | None) 
     return [Spending.of(x) for x in await info.context.read(ledger.spending_since, since, agent_id)]
 
 
+async def _budgets_of(info: Info, agent_id: str) -> tuple[budgets.MonthlyBudget, ...]:
+    """Asking for one that the batch left out gives the refusal."""
+    found = await info.context.find(budgets.budgets_by_agent, agent_id)
+    return found or await info.context.read(budgets.agent_budgets, agent_id)
+
+
 @extends(Agent)
 class AgentSpending(View[AgentRow]):
     @resolved("The cap on all that is spent on this agent.")
     async def budget(self, info: Info) -> MonthlyBudget:
-        return MonthlyBudget.of((await info.context.read(budgets.agent_budgets, self.row.id))[0])
+        return MonthlyBudget.of((await _budgets_of(info, self.row.id))[0])
 
     @resolved("The cap on what helpers spend on this agent.")
     async def assistant_budget(self, info: Info) -> MonthlyBudget:
-        return MonthlyBudget.of((await info.context.read(budgets.agent_budgets, self.row.id))[1])
+        return MonthlyBudget.of((await _budgets_of(info, self.row.id))[1])
 
     @resolved("Spending by purpose: this month's, or since a moment.")
     async def spending(self, info: Info, since: datetime | None = None) -> list[Spending]:

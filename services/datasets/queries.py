@@ -1,6 +1,6 @@
 """Reading cases as they stood in one version of a dataset."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from sqlalchemy import ColumnElement
 from sqlmodel import and_, col, func, or_, select
@@ -12,7 +12,7 @@ from rules.conversation import RunSource
 from rules.permissions import Permission
 from services.access.policy import permitted_ids, require
 from services.work.paging import Listing
-from services.work.snapshots import snapshots
+from services.work.snapshots import each_pair, snapshots
 from services.work.transaction import Tx
 
 SHARE_FROM_RUNS = 10_000
@@ -28,14 +28,20 @@ def in_version(dataset: Dataset, version: int | None = None) -> ColumnElement[bo
 
 
 def each_case(
-    tx: Tx, dataset: Dataset, split: Split | None = None, version: int | None = None
+    tx: Tx,
+    dataset: Dataset,
+    split: Split | None = None,
+    version: int | None = None,
+    keys: Collection[str] | None = None,
 ) -> Iterator[tuple[Case, CaseRevision]]:
     """In the order of entry, a few at a time. `dataset` was fetched with the right to view it."""
     query = select(Case, CaseRevision).join(CaseRevision).where(in_version(dataset, version))
     if split:
         query = query.where(Case.split == split)
-    ordered = query.order_by(col(CaseRevision.case_id))
-    yield from tx.db.exec(ordered.execution_options(yield_per=500))
+    if keys is not None:
+        named = select(Case.id).where(Case.dataset_id == dataset.id, col(Case.key).in_(keys))
+        query = query.where(col(CaseRevision.case_id).in_(named.correlate(None)))
+    return each_pair(tx, query.order_by(col(CaseRevision.case_id)))
 
 
 def question_keys(tx: Tx, dataset: Dataset, split: Split) -> set[str]:

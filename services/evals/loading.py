@@ -46,13 +46,6 @@ def tasks_in(tx: Tx, run: EvalRun, span: range) -> list[Task]:
     return next_tasks(tx, run, span.start - 1, EvalCase.position < span.stop)
 
 
-def each_task(tx: Tx, run: EvalRun) -> Iterator[Task]:
-    after = -1
-    while page := next_tasks(tx, run, after):
-        yield from page
-        after = page[-1].position
-
-
 def answer_of(run: Run) -> Answer:
     return Answer(
         output=run.output or "",

@@ -1,8 +1,11 @@
 """Catching up on undecided tries: what it would cost, and grading without asking the agent."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from models.evals import EvalRun
+from sqlmodel import col, func, select
+
+from models.evals import COUNTED_STATUS, ITS_CASE, EvalCase, EvalRun, Try
 from rules.errors import conflict
 from rules.money import Price
 from rules.pairs import CONFIRMING_TRIES
@@ -11,7 +14,7 @@ from rules.scores import TryStatus
 from services.evals import lifecycle
 from services.evals.bench import judge_of, respondents
 from services.evals.cases import Slot, confirming_slots, first_slots
-from services.evals.loading import each_task
+from services.evals.loading import PAGE, tasks_in
 from services.evals.pricing import ASSUMED_SHARE_ASKED_AGAIN, Pricing, usual_answer
 from services.evals.queries import require_controlled
 from services.evals.summary import rescore
@@ -39,7 +42,7 @@ def estimate_rest(tx: Tx, eval_run_id: str, grades_only: bool = False) -> Rest:
     run = require_controlled(tx, eval_run_id)
     judge, usual = judge_of(tx, run.grading), usual_answer(tx, run.agent_id)
     pricing, tries = Pricing(respondents(tx, run), judge, run.grading, usual), 0
-    for task in each_task(tx, run):
+    for task in _unsettled(tx, run):
         for state in filter(_lacks_grade, task.tries.values()):
             pricing.add_grade(task.case, state.side)
             tries += 1
@@ -75,6 +78,21 @@ def end(tx: Tx, eval_run_id: str, reason: str | None = None) -> None:
 
 def halt(tx: Tx, eval_run_id: str, _: WorkStatus, reason: str) -> None:
     end(tx, eval_run_id, f"Grading again stopped. {reason}")
+
+
+def _unsettled(tx: Tx, run: EvalRun) -> Iterator[Task]:
+    """At least each case that lacks something. None does whose first tries all ended alike."""
+    decided = COUNTED_STATUS.in_([TryStatus.PASSED, TryStatus.FAILED]) & ~col(Try.awaits_judge)
+    slots = len(first_slots(run.kind, run.side_count))
+    alike = func.min(COUNTED_STATUS) == func.max(COUNTED_STATUS)
+    settled = (func.count() == slots) & (func.count().filter(decided) == slots) & alike
+    asked = select(EvalCase.position).where(
+        EvalCase.eval_run_id == run.id,
+        col(EvalCase.exclusion).is_(None),
+        ~select(settled).where(ITS_CASE).correlate(EvalCase).scalar_subquery(),
+    )
+    for page in sorted({position // PAGE for position in tx.db.exec(asked)}):
+        yield from tasks_in(tx, run, range(page * PAGE, (page + 1) * PAGE))
 
 
 def _add_answers(pricing: Pricing, run: EvalRun, task: Task) -> int:

@@ -69,9 +69,9 @@ def _datasets(tx: Tx, selector: Selector) -> list[Dataset]:
 
 
 def _matching(tx: Tx, dataset: Dataset, selector: Selector) -> Iterator[tuple[Case, CaseRevision]]:
-    for case, revision in each_case(tx, dataset):
-        tagged = selector.genre is None or selector.genre in revision.content.tags
-        if tagged and selector.case_key in (None, case.key):
+    keys = None if selector.case_key is None else [selector.case_key]
+    for case, revision in each_case(tx, dataset, keys=keys):
+        if selector.genre is None or selector.genre in revision.content.tags:
             yield case, revision
 
 

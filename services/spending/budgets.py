@@ -7,7 +7,7 @@ from models.spending import Purpose
 from rules.money import dollars
 from rules.permissions import Permission
 from services.access.audit import audit
-from services.access.policy import require, require_permission
+from services.access.policy import require, require_permission, visible
 from services.spending.caps import Account, Cap, assistant_key, caps_of, limits, set_limit, spent
 from services.work.transaction import Tx
 
@@ -38,13 +38,16 @@ def organisation_budget(tx: Tx) -> MonthlyBudget:
     return _standing(tx, caps_of(Account(tx.organisation_id, None, Purpose.PRODUCTION)))[0]
 
 
+def budgets_by_agent(tx: Tx, ids: list[str]) -> dict[str, tuple[MonthlyBudget, MonthlyBudget]]:
+    """Each agent's own budget, and the assistant's for it."""
+    seen = visible(tx, Agent, ids)
+    accounts = (Account(tx.organisation_id, each, Purpose.IMPROVEMENT) for each in seen)
+    found = _standing(tx, [cap for account in accounts for cap in caps_of(account)[1:]])
+    return dict(zip(seen, zip(found[::2], found[1::2], strict=True), strict=True))
+
+
 def agent_budgets(tx: Tx, agent_id: str) -> tuple[MonthlyBudget, MonthlyBudget]:
-    """The agent's own budget, and the assistant's for it."""
-    require(tx, Agent, agent_id, Permission.VIEW)
-    _, own, assistant = _standing(
-        tx, caps_of(Account(tx.organisation_id, agent_id, Purpose.IMPROVEMENT))
-    )
-    return own, assistant
+    return budgets_by_agent(tx, [require(tx, Agent, agent_id, Permission.VIEW).id])[agent_id]
 
 
 def _standing(tx: Tx, caps: list[Cap]) -> list[MonthlyBudget]:
