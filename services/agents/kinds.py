@@ -40,6 +40,12 @@ def of_kinds(agent_id: str, *which: Condition) -> sa.ColumnElement[bool]:
     return (col(Run.agent_id) == agent_id) & KIND.concat("").in_(kinds)
 
 
+def with_standing(tx: Tx, agent_ids: list[str]) -> set[str]:
+    """Those of the agents that have a run which was rated or failed."""
+    rated = col(RunTally.agent_id).in_(agent_ids), col(RunTally.standing).is_not(None)
+    return set(tx.db.exec(select(RunTally.agent_id).where(*rated).distinct()))
+
+
 def count_standing_since(tx: Tx, agent_id: str, moment: datetime) -> int:
     """The runs that were rated or failed. Only those of the first period are counted singly."""
     first = first_id_at("run", moment)

@@ -18,6 +18,8 @@ from rules.permissions import Permission
 from rules.progress import WorkStatus
 from rules.redaction import redact
 from services.access.policy import permitted
+from services.agents.kinds import with_standing
+from services.agents.versions import versions_by_id
 from services.spending import caps
 from services.spending.gateway import price_of
 from services.spending.profiles import Model, load_model
@@ -49,12 +51,22 @@ class BodyOutlook:
     price: Price
 
 
+def _possible_readers(tx: Tx, resource: Body) -> list[Agent]:
+    """The agents that bind it, or that have a rated or failed run."""
+    agents = tx.db.exec(permitted(tx, Agent, *READ, Permission.ASSISTANT_USE)).all()
+    versions = versions_by_id(tx, [each.latest_version_id or "" for each in agents]).values()
+    specs = [(each.id, each.draft) for each in agents] + [(v.agent_id, v.spec) for v in versions]
+    found = {agent for agent, spec in specs if resource.name in getattr(spec, resource.place)}
+    found |= with_standing(tx, [each.id for each in agents])
+    return [each for each in agents if each.id in found]
+
+
 def estimate_body(
     tx: Tx, resource_id: str, model_name: str, budget: int | None = None
 ) -> BodyOutlook:
     """It reads the runs that read the file, of agents on which the caller may use the assistant."""
     resource, model = editable_body(tx, resource_id), load_model(tx, model_name)
-    agents = tx.db.exec(permitted(tx, Agent, *READ, Permission.ASSISTANT_USE)).all()
+    agents = _possible_readers(tx, resource)
     found = {agent.id: answers_that_read(tx, agent, resource) for agent in agents}
     items = [item for read, _ in found.values() for item in read]
     if not has_problems(items):
