@@ -11,6 +11,7 @@ from rules.files.text import TOO_DEEP, TOO_MANY_VALUES, lines
 from rules.json_size import has_too_many_values
 
 _SPREAD_OVER_LINES = re.compile(r"\s*(\[|(?=\{[ \t]*[\r\n]))")
+_SKIMMING = json.JSONDecoder(parse_int=len, parse_float=len, object_hook=len, strict=False)
 _FIRST_WINDOW = 2**14
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")
 
@@ -51,18 +52,23 @@ def _items(text: str, position: int, closing: str) -> Iterator[Row]:
 def _in_windows(text: str, position: int) -> tuple[Any, int]:
     """Where an item ends is not known beforehand, so ever longer stretches are tried."""
     size = _FIRST_WINDOW
-    while position + size < len(text):
+    while True:
         window = text[position : position + size]
-        try:
-            value, end = JSON.raw_decode(window)
-            return value, position + end
-        except json.JSONDecodeError as error:
-            if error.pos < size - len("-Infinity") and not error.msg.startswith("Unterminated"):
-                break
-        if has_too_many_values(window):
+        end = _end_of_item(window)
+        if has_too_many_values(window[:end]):
             raise ValueError(TOO_MANY_VALUES)
+        if end is not None or len(window) < size:
+            return JSON.raw_decode(text, position)
         size *= 2
-    return JSON.raw_decode(text, position)
+
+
+def _end_of_item(window: str) -> int | None:
+    """Or where it is broken. None if it goes on beyond the window."""
+    try:
+        return _SKIMMING.raw_decode(window)[1]
+    except json.JSONDecodeError as error:
+        near_the_end = error.pos >= len(window) - len("-Infinity")
+        return None if near_the_end or error.msg.startswith("Unterminated") else error.pos
 
 
 def _broken(error: Exception, line: int) -> Row:

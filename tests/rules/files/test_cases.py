@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rules import json_size
 from rules.cases import CaseRecord, Split
 from rules.errors import Refusal
 from rules.files import text
@@ -214,3 +215,11 @@ def test_a_scrambled_file_is_read_or_refused(body):
         assert contents("input,tags,history,contains\n" + body)
     except Refusal as refused:
         assert refused.message.startswith("cases.csv has")
+
+
+def test_an_array_with_more_values_than_a_row_may_have_is_read_row_by_row(monkeypatch):
+    monkeypatch.setattr(json_size, "MAX_VALUES", 50)
+    rows = [{"input": "a, " * 9000 * (n % 2) + "?", "tags": ["a", n]} for n in range(30)]
+    assert len(read_cases(json.dumps(rows).encode(), "a.json").records) == 30
+    with pytest.raises(Refusal, match="holds more than"):
+        read_cases(json.dumps([*rows, {"input": "a", "tags": [0] * 60}]).encode(), "a.json")
