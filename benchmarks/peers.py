@@ -8,6 +8,7 @@ from pathlib import Path
 FOLDER = Path(__file__).parent / ".peers"
 PYTHON_PEERS = {
     "pydantic-evals": ["pydantic-evals", "pydantic-ai-slim[openai]"],
+    "gepa": ["gepa"],
     # Phoenix imports a logging handler that later releases of the SDK no longer have.
     "phoenix": ["arize-phoenix", "opentelemetry-sdk<1.40"],
 }
