@@ -54,6 +54,8 @@ class HelperRequest(Record, table=True):
     syllabus: Syllabus = value(Syllabus)
     guidance: str = text(default="")
     statistics: str = text(default="")
+    trials: int = 0
+    """How often its price lets the changes be tried on training questions."""
     then_check: bool
     stage: Stage = choice(Stage)
     status: WorkStatus = choice(WorkStatus, default=WorkStatus.QUEUED)

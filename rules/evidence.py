@@ -1,7 +1,7 @@
 """What the improver reads, and what it proposes."""
 
 from enum import StrEnum
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
@@ -20,6 +20,13 @@ class Signal(StrEnum):
     RATED_UP = "rated_up"
 
 
+class Wanted(Value):
+    """What a check missed: the whole answer, some words in it, or a call to a tool."""
+
+    kind: Literal["answer", "words", "tool"]
+    text: Text
+
+
 class Evidence(Value):
     """One answer, with credentials already redacted."""
 
@@ -34,6 +41,7 @@ class Evidence(Value):
     """Comments on ratings, the error of a failed run, or why the grading failed a test answer."""
     expected: Text | None = None
     """A training case's reference answer."""
+    wanted: Wanted | None = None
 
     @property
     def quotable(self) -> list[str]:

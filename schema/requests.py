@@ -87,7 +87,7 @@ class HelperRequest(Node, View[rows.HelperRequest]):
             Finding.of(x) for x in await info.context.load(queries.findings_by_request, self.row.id)
         ]
 
-    @resolved("The eval run that asked training questions first.")
+    @resolved("The latest eval run on training questions: of the draft, or a trial of changes.")
     async def training_run(self, info: Info) -> EvalRun | None:
         return EvalRun.maybe(
             await info.context.find(eval_runs_by_id, self.row.training_run_id or "")

@@ -17,6 +17,11 @@ from rules.values import digest
 
 Json = dict[str, Any]
 
+_DONE = {
+    "choices": [{"message": {"role": "assistant", "content": "Done."}, "finish_reason": "stop"}],
+    "usage": {"prompt_tokens": 0, "completion_tokens": 0},
+}
+
 
 @dataclass
 class Upstream:
@@ -70,6 +75,9 @@ class Counter:
         self._models, self._turn = models, asyncio.Lock()
 
     async def complete(self, body: Json) -> Json:
+        """The tools are not real, so an agent's run ends, free, once it has chosen one."""
+        if body["messages"][-1]["role"] == "tool":
+            return _DONE
         async with self._turn:
             reply = await self._models.complete(body)
         self.tokens += reply["usage"]["prompt_tokens"] + reply["usage"]["completion_tokens"]

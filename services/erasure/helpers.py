@@ -18,7 +18,7 @@ from services.erasure.rows import ERASED, drop, having, overwrite
 from services.gaps import drafts
 from services.gaps import writing as drafting
 from services.sessions.moves import move
-from services.suggestions import panel, requests
+from services.suggestions import panel, requests, trials
 from services.suggestions.bodies import requests as body_requests
 from services.work import outbox
 from services.work.transaction import Tx
@@ -39,6 +39,7 @@ def erase_helpers_work(tx: Tx, found: Footprint) -> set[str]:
     drop(tx, HelperCall.work_id, sessions | {each.id for each in found.drafts})
     overwrite(tx, SortedAnswer.run_id, found.read, why="", subject="")
     return {
+        *trials.runs_of(tx, [each.id for each in asked]),
         *_blank_attempts(tx, found),
         *_blank_suggestions(tx, found),
         *_blank_proposals(tx, found),

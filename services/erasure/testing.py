@@ -48,16 +48,19 @@ def erase_cases(tx: Tx, cases: list[Case], labels: set[str]) -> None:
 
 
 def erase_candidates(tx: Tx, eval_runs: set[str]) -> set[str]:
-    """Blank what stood against the baseline. Answers the runs that it gave, for deleting."""
+    """Blank what stood against the baseline, or was tried alone. Answers its runs, to delete."""
     for run in having(tx, EvalRun, EvalRun.id, eval_runs):
         abandon_eval_run(tx, run.id)
         _interrupt(tx, run)
         run.has_gaps = False
         lifecycle.tell(tx, run, "erased")
-    for side in having(tx, Side, Side.eval_run_id, eval_runs, Side.number > 0):
+    tried = having(tx, EvalRun.id, EvalRun.id, eval_runs, EvalRun.side_count == 1)
+    changed = (col(Side.number) > 0) | col(Side.eval_run_id).in_(tried)
+    for side in having(tx, Side, Side.eval_run_id, eval_runs, changed):
         spec = Spec(model=side.candidate.spec.model, instructions=ERASED)
         side.candidate, side.fingerprint = Candidate(spec=spec), ERASED
-    answers = set(filter(None, having(tx, Try.run_id, Try.eval_run_id, eval_runs, Try.side > 0)))
+    theirs = (col(Try.side) > 0) | col(Try.eval_run_id).in_(tried)
+    answers = set(filter(None, having(tx, Try.run_id, Try.eval_run_id, eval_runs, theirs)))
     blank = {"run_id": None, "scores": (), "error": None, "awaits_judge": False}
     overwrite(tx, Try.run_id, answers, documents=[], **blank)
     overwrite(tx, HumanGrade.answer, answers, note=None)

@@ -9,7 +9,6 @@ from models.agents import Agent
 from models.datasets import Case, CaseRevision, Dataset
 from rules.cases import Split
 from rules.changes.catalogue import KnownTool
-from rules.changes.describing import text_of
 from rules.evidence import Syllabus, TextProposal
 from rules.redaction import redact
 from rules.spec import Spec, Specialist
@@ -61,7 +60,7 @@ def _dismissed(tx: Tx, agent: Agent, syllabus: Syllabus) -> list[TextProposal]:
     tainted = written_from(
         tx, {each.origin for each in turned_down}, _held_out(tx, agent, syllabus)
     )
-    texts = (text_of(each.change) for each in turned_down if each.origin not in tainted)
+    texts = (each.change.texts for each in turned_down if each.origin not in tainted)
     return [
         TextProposal(passage=redact(old), replacement=redact(new), rationale="")
         for old, new in texts

@@ -24,7 +24,7 @@ from services.evals.planning import Plan, Selection
 from services.spending import caps
 from services.spending.gateway import price_of
 from services.spending.profiles import Model, load_model
-from services.suggestions import training
+from services.suggestions import training, trials
 from services.suggestions.briefing import brief_for
 from services.suggestions.checks import plan_against_draft
 from services.suggestions.evidence import Item, conversations, has_problems, labelled, sample
@@ -69,6 +69,7 @@ class Outlook:
     to_ask: list[CaseRevision]
     training: Plan | None = None
     check: Plan | None = None
+    trials: int = 0
     price: Price = field(default_factory=Price)
 
     @property
@@ -124,14 +125,20 @@ def survey(tx: Tx, wish: Wish) -> Outlook:
 
 def foreseen_check(tx: Tx, agent: Agent, dataset: Dataset, cases: Selection) -> Plan:
     """The check of changes that are not written yet."""
-    longer = (agent.draft.instructions + ASSUMED_ADDITION)[:MAX_INSTRUCTIONS]
-    candidate = Candidate(spec=changed(agent.draft, {"instructions": longer}))
     basis = target_of(tx, agent, dataset.id, agent.draft.model).basis
-    return plan_against_draft(tx, agent, basis, candidate, "suggestions", cases)
+    return plan_against_draft(tx, agent, basis, _foreseen_candidate(agent), "suggestions", cases)
+
+
+def _foreseen_candidate(agent: Agent) -> Candidate:
+    longer = (agent.draft.instructions + ASSUMED_ADDITION)[:MAX_INSTRUCTIONS]
+    return Candidate(spec=changed(agent.draft, {"instructions": longer}))
 
 
 def _within_budget(tx: Tx, whole: Outlook, wish: Wish) -> Outlook:
-    """Read as much of the evidence as the tightest cap covers, after the tests are paid."""
+    """Read as much of the evidence as the tightest cap covers, after the tests are paid.
+
+    Changes are tried only where that fits beside reading all of it.
+    """
     tests = sum((plan.price for plan in (whole.training, whole.check) if plan), Price())
     limits = _limits(tx, whole.agent, wish.budget, tests.likely)
     reading = _reading_price(tx, whole, wish)
@@ -144,10 +151,22 @@ def _within_budget(tx: Tx, whole: Outlook, wish: Wish) -> Outlook:
     # A session refuses what does not fit its budget when the step is started, and shows the price.
     for left, others, name in limits[bool(wish.session_id) :]:
         caps.require_fit(price.likely + others, left, name)
-    total = price + tests
+    total, tried = price + tests, _with_trials(tx, whole, wish)
+    if tried and tried.price.likely * HEADROOM <= room:
+        whole, total = tried, tried.price + tests
     if wish.budget is not None and wish.session_id is None:
         total = Price(likely=total.likely, at_most=min(total.at_most, wish.budget))
     return replace(whole, evidence=labelled(sample(whole.evidence, problems)), price=total)
+
+
+def _with_trials(tx: Tx, whole: Outlook, wish: Wish) -> Outlook | None:
+    """With the price of reading everything, and of trying and revising the changes."""
+    may_fail = whole.to_ask or any(item.case_id for item in whole.evidence)
+    if not (wish.kind is RequestKind.IMPROVE and whole.dataset and may_fail):
+        return None
+    tried, candidate = replace(whole, trials=trials.MOST_TRIALS), _foreseen_candidate(whole.agent)
+    asking = trials.foreseen_price(tx, whole.agent, whole.dataset, candidate, wish.syllabus)
+    return replace(tried, price=_reading_price(tx, tried, wish)(len(whole.evidence)) + asking)
 
 
 def _reading_price(tx: Tx, whole: Outlook, wish: Wish) -> Callable[[int], Price]:
@@ -171,7 +190,9 @@ def _workload(tx: Tx, whole: Outlook, wish: Wish) -> Callable[[list[Evidence]], 
         tx, agent, agent.draft, whole.model, wish.syllabus, whole.statistics, whole.guidance
     )
     if wish.kind is RequestKind.IMPROVE:
-        return lambda evidence: improver.workload(replace(brief, evidence=evidence))
+        return lambda evidence: improver.workload(
+            replace(brief, evidence=evidence, trials=whole.trials)
+        )
     lines = lines_to_review(reviewed_version(tx, agent).spec, agent.draft)
     return lambda evidence: reviewer.workload(replace(brief, evidence=evidence), lines)
 

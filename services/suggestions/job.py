@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from llm.helpers import Ask, improver, reviewer
 from models.agents import Agent, AgentVersion
@@ -16,10 +17,12 @@ from rules.proposals import safe_refusal
 from rules.redaction import redact
 from rules.review import ChangedLine
 from services.access.policy import require
+from services.evals import lifecycle
+from services.evals.planning import Plan
 from services.spending.caps import Account
 from services.spending.helper_calls import forget_calls, helper_session
 from services.spending.profiles import Model, load_model
-from services.suggestions import checks, panel, training
+from services.suggestions import checks, panel, training, trials
 from services.suggestions.briefing import brief_for
 from services.suggestions.evidence import has_problems, labelled
 from services.suggestions.proposals import log_refusals, store_proposals
@@ -43,9 +46,21 @@ async def run_request(work: Work) -> None:
             review = await reviewer.review(brief, lines, ask, progress)
         await work.finish(_store_review, request.id, lines, review)
     else:
-        async with _asking(work, request, model) as (ask, progress):
-            result = await improver.improve(brief, ask, progress)
-        await work.finish(_store_improvement, request.id, result)
+        await _improve(work, request, brief, model)
+
+
+async def _improve(work: Work, request: HelperRequest, brief: improver.Brief, model: Model) -> None:
+    async def try_out(proposals: Sequence[AnyProposal]) -> improver.Trial | None:
+        return await work.read(trials.outcome, request.id, proposals)
+
+    async with _asking(work, request, model) as (ask, progress):
+        try:
+            ending = partial(
+                _store_improvement, result=await improver.improve(brief, ask, progress, try_out)
+            )
+        except trials.Untried as untried:
+            ending = partial(_start_trial, planned=untried.planned)
+    await work.finish(ending, request.id)
 
 
 @contextlib.asynccontextmanager
@@ -77,7 +92,7 @@ def _begin(tx: Tx, request_id: str) -> tuple[HelperRequest, improver.Brief, Mode
     brief = brief_for(
         tx, agent, request.base, model, request.syllabus, request.statistics, request.guidance
     )
-    return request, replace(brief, evidence=evidence), model
+    return request, replace(brief, evidence=evidence, trials=request.trials), model
 
 
 def _lines_of(tx: Tx, request: HelperRequest) -> list[ChangedLine]:
@@ -107,10 +122,18 @@ async def _report_progress(work: Work, steps: list[tuple[int, int]]) -> None:
             await work.write(note, latest)
 
 
+def _start_trial(tx: Tx, request_id: str, planned: Plan) -> None:
+    request = tx.db.get_one(HelperRequest, request_id)
+    request.stage = Stage.TRAINING
+    request.training_run_id = lifecycle.start(tx, planned, request.id).id
+    set_status(tx, request, WorkStatus.RUNNING)
+
+
 def _store_improvement(tx: Tx, request_id: str, result: improver.Improvement) -> None:
     request = tx.db.get_one(HelperRequest, request_id)
     agent, stored = _store(tx, request, result.proposals, result.refused, result.shortened)
     had_lessons = has_problems(sources_of(tx, request.id))
+    trials.record_cases(tx, request)
     request.summary = (
         redact(result.summary) if stored else NOTHING_APPLIED if had_lessons else NOTHING_WRONG
     )

@@ -54,6 +54,7 @@ def begin_request(tx: Tx, wish: Wish, outlook: Outlook, limit: int) -> HelperReq
         syllabus=wish.syllabus,
         guidance=outlook.guidance,
         statistics=outlook.statistics,
+        trials=outlook.trials,
         then_check=wish.check,
         stage=Stage.TRAINING if outlook.training else Stage.READING,
         answers_available=outlook.available,
@@ -111,11 +112,11 @@ def abandon(tx: Tx, request: HelperRequest) -> None:
     """Stop whatever of it is unfinished, for a caller whose right to do so was checked."""
     if not request.status.resumable:
         return
+    forget_calls(tx, request.id)
     if step := current_eval_run(request):
         abandon_eval_run(tx, step)
     else:
         outbox.withdraw(tx, JOB, request.id)
-        forget_calls(tx, request.id)
         set_status(tx, request, WorkStatus.CANCELLED)
 
 

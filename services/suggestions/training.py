@@ -2,7 +2,8 @@
 
 import heapq
 from collections import Counter, defaultdict
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import ColumnElement
 from sqlmodel import col, select
@@ -13,7 +14,8 @@ from models.datasets import Case, CaseRevision, Dataset
 from models.evals import COUNTED_STATUS, EvalCase, EvalKind, EvalRun, Side, Try
 from models.runs import Run
 from rules.cases import CaseContent, Split
-from rules.evidence import Signal, Syllabus
+from rules.checks import Contains, Equals
+from rules.evidence import Signal, Syllabus, Wanted
 from rules.grading import gradable, with_checks
 from rules.pairs import Outcome
 from rules.permissions import Permission
@@ -23,14 +25,16 @@ from rules.scores import Score, TryStatus
 from rules.spec import Candidate, Spec
 from services.access.policy import permitted_ids
 from services.datasets.queries import each_case, in_version
-from services.evals.planning import Plan, plan, side_fingerprint, version_side
+from services.evals.planning import Plan, plan, version_side
 from services.evals.review_queries import review_notes
-from services.runs.runner import prepare
+from services.runs.prepared import prepare
 from services.suggestions.evidence import MOST_PROBLEMS, WINDOW, Item, evidence_of
 from services.work.transaction import Tx
 
 ENOUGH_ANSWERS = 40
 """Training questions are asked until a dataset has this many recent answers by the draft."""
+
+_WANTED: dict[str, Literal["answer", "words"]] = {"equals": "answer", "contains": "words"}
 
 
 class Graded(NamedTuple):
@@ -43,12 +47,13 @@ class Graded(NamedTuple):
     outcome: Outcome | None
     side: int
     eval_run_id: str
+    revision_id: str
 
 
 def graded_answers(tx: Tx, agent: Agent, spec: Spec, syllabus: Syllabus) -> list[Graded]:
     """The latest recent grade of this spec on each training case that the caller may read."""
     columns: list[Any] = [Case.id, Case.dataset_id, CaseRevision.content, Try.run_id]
-    columns += [COUNTED_STATUS, Try.scores, EvalCase.outcome, Try.side, EvalRun.id]
+    columns += [COUNTED_STATUS, Try.scores, EvalCase.outcome, Try.side, EvalRun.id, CaseRevision.id]
     same_run = col(Try.eval_run_id) == EvalRun.id
     query = (
         select(*columns)
@@ -65,7 +70,7 @@ def graded_answers(tx: Tx, agent: Agent, spec: Spec, syllabus: Syllabus) -> list
             EvalRun.agent_id == agent.id,
             EvalRun.created_at >= now() - WINDOW,
             col(EvalRun.dataset_id).in_(permitted_ids(tx, Dataset, Permission.VIEW)),
-            Side.fingerprint == side_fingerprint(prepare(tx, Candidate(spec=spec))),
+            Side.fingerprint == prepare(tx, Candidate(spec=spec)).fingerprint,
             _taught(tx, syllabus),
             COUNTED_STATUS.in_((TryStatus.PASSED, TryStatus.FAILED)),
         )
@@ -97,14 +102,18 @@ def unanswered(
 ) -> list[CaseRevision]:
     """Training cases to ask first, drawn by their fingerprints and so not in the file's order."""
     answered = {each.case_id for each in graded if each.dataset_id == dataset.id}
-    split, skipped = None if syllabus.dataset_id else Split.TRAIN, answered | syllabus.unread
-    open_cases = (
+    open_cases = (r for r in taught_cases(tx, dataset, syllabus) if r.case_id not in answered)
+    return heapq.nsmallest(ENOUGH_ANSWERS - len(answered), open_cases, key=lambda r: r.input_key)
+
+
+def taught_cases(tx: Tx, dataset: Dataset, syllabus: Syllabus) -> Iterator[CaseRevision]:
+    split = None if syllabus.dataset_id else Split.TRAIN
+    return (
         revision
         for case, revision in each_case(tx, dataset, split, syllabus.version)
-        if case.id not in skipped
+        if case.id not in syllabus.unread
         and gradable(with_checks(revision.content, dataset.settings.checks))
     )
-    return heapq.nsmallest(ENOUGH_ANSWERS - len(answered), open_cases, key=lambda r: r.input_key)
 
 
 def plan_training(tx: Tx, agent: Agent, dataset: Dataset, cases: list[CaseRevision]) -> Plan:
@@ -121,7 +130,21 @@ def _failure(graded: Graded, run: Run, notes: list[str]) -> Item:
     evidence = evidence_of(
         run, Signal.FAILED_CASE, [*notes, *feedback, run.error], graded.case.reference_answer
     )
-    return Item(run.id, evidence, graded.case_id)
+    return Item(run.id, evidence.model_copy(update={"wanted": _wanted(graded)}), graded.case_id)
+
+
+def _wanted(graded: Graded) -> Wanted | None:
+    """A case's own checks are scored first, and in their order."""
+    checks = (each for each in graded.case.checks if each.type not in ("criterion", "retrieval"))
+    for check, score in zip(checks, graded.scores, strict=False):
+        if not score.passed and not score.optional and isinstance(check, Equals | Contains):
+            kind = _WANTED.get(check.type)
+            return kind and Wanted(kind=kind, text=redact(check.value))
+    expected = graded.case.expected_tool_calls
+    if expected and len(expected.calls) == 1 and not expected.calls[0].arguments:
+        missed = any(score.name == "tool_calls" and not score.passed for score in graded.scores)
+        return Wanted(kind="tool", text=expected.calls[0].name) if missed else None
+    return None
 
 
 def statistics(graded: list[Graded], syllabus: Syllabus) -> str:

@@ -80,7 +80,7 @@ def test_ctrl_c_pauses_and_the_next_run_buys_nothing_again(redraft, api, model_s
     assert code == 2
     assert result["comparison"]["verdict"] == "BETTER"
     answers = [body for body in model_server.requests if not shop.is_improver(body)]
-    assert len(answers) == 3 + 7 * 6 + 2
+    assert len(answers) == 3 + 3 + 7 * 6 + 2
 
 
 def test_after_a_kill_it_resumes_without_reading_again(redraft, api, model_server):

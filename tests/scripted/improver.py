@@ -16,6 +16,8 @@ class Fix:
     """Text in the line to change, or None to add a line."""
     new: str
     """The whole new line, without its list marker. An empty one deletes the line."""
+    revised: str | None = None
+    """What it writes in its place after a trial in which that fell short."""
 
     @property
     def lesson(self):
@@ -29,6 +31,8 @@ def improver_replies(fixes: list[Fix], settings=(), skills=()) -> Callable[[dict
         prompts.MERGE.task: lambda *_: {"sets": []},
         prompts.CONFIGURE.task: lambda *_: {"settings": list(settings)},
         prompts.SKILL.task: lambda *_: {"skills": list(skills)},
+        prompts.TOPIC.task: _topic,
+        prompts.REVISE.task: _revise,
         prompts.LOCATE.task: _locate,
         prompts.REWRITE.task: _rewrite,
     }
@@ -53,6 +57,15 @@ def _locate(fixes, message):
 
 def _rewrite(fixes, message):
     return {"line": _fix_taught(fixes, message).new}
+
+
+def _topic(fixes, message):
+    return {"topic": next((fix.about for fix in fixes if fix.about in message), "")}
+
+
+def _revise(fixes, message):
+    line = json.loads(re.findall(r'^Line: (".*")$', message, re.MULTILINE)[0])
+    return {"line": next((fix.revised for fix in fixes if fix.new == line), None) or line}
 
 
 def _quotes(text, message):

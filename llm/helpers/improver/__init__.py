@@ -5,5 +5,6 @@ The same brief and the same replies give the same requests, so stored replies re
 
 from llm.helpers.improver.brief import Brief
 from llm.helpers.improver.pipeline import Improvement, improve, workload
+from llm.helpers.improver.revising import Trial
 
-__all__ = ["Brief", "Improvement", "improve", "workload"]
+__all__ = ["Brief", "Improvement", "Trial", "improve", "workload"]

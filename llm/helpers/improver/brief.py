@@ -28,6 +28,8 @@ class Brief:
     """The dataset's instructions for the improver, or a person's note."""
     agent: tuple[Spec, Catalogue] | None = None
     """Whose instructions these are. Without it, only the text is changed."""
+    trials: int = 0
+    """How often changes may be tried on training questions before they are proposed."""
 
 
 @dataclass(frozen=True, slots=True)

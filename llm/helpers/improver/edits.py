@@ -32,7 +32,7 @@ class _Located(BaseModel):
     lines: list[int]
 
 
-class _Rewritten(BaseModel):
+class Rewritten(BaseModel):
     line: Text
 
 
@@ -43,7 +43,7 @@ async def write_edits(job: Job, findings: Sequence[Finding], lines: Lines) -> li
     additions = []
     for finding, found in zip(findings, places, strict=True):
         if found == []:
-            additions.append(_addition(finding))
+            additions.append(addition(finding))
         for line in found or []:
             by_line.setdefault(line, []).append(finding)
     rewrites = await steps.together(
@@ -77,7 +77,8 @@ async def _locate(job: Job, finding: Finding, lines: Lines) -> list[Line] | None
     options = lines.shortlist(f"{finding.lesson} {answer}")
     if not job.room.large:
         options = small.related(options, finding.lesson, answer)
-        if obvious := small.obvious(options, finding.lesson, answer):
+        stale = small.with_stale_figure(lines.all, finding.lesson, finding.runs)
+        if obvious := stale or small.obvious(options, finding.lesson, answer):
             return [obvious]
     if not options:
         return []
@@ -96,16 +97,16 @@ async def _locate(job: Job, finding: Finding, lines: Lines) -> list[Line] | None
 async def _rewrite(job: Job, line: Line, findings: list[Finding], lines: Lines) -> list[Edit]:
     lessons = [finding.lesson for finding in findings]
     request = _rewrite_request(job.brief, lines.around(line), line.text, lessons)
-    rewritten = await job.reply(request, _Rewritten, f"rewriting “{line.text}”")
+    rewritten = await job.reply(request, Rewritten, f"rewriting “{line.text}”")
     if rewritten is None:
         return []
     text = rewritten.line.strip()
     if job.room.large or small.is_correction(line, text, lessons[0], findings[0].run):
         return [Edit(line, text, findings)]
-    return [_addition(finding) for finding in findings]
+    return [addition(finding) for finding in findings]
 
 
-def _addition(finding: Finding) -> Edit:
+def addition(finding: Finding) -> Edit:
     return Edit(None, finding.lesson, [finding])
 
 

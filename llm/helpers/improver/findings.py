@@ -1,13 +1,14 @@
 """What the evidence teaches, whichever text is changed to apply it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pydantic import BaseModel
 
 from llm.helpers import Calls
-from llm.helpers.improver import prompts, steps
+from llm.helpers.improver import prompts, steps, topics
 from llm.helpers.improver.brief import Brief, Room
+from llm.helpers.improver.corrections import is_choice
 from llm.helpers.improver.groups import Group, Quote
 from llm.helpers.improver.lines import Lines
 from llm.helpers.improver.small import new_figures
@@ -15,7 +16,7 @@ from llm.helpers.improver.steps import Job
 from llm.helpers.improver.text import fitted
 from llm.helpers.structured import object_schema
 from llm.messages import Request
-from rules.evidence import Evidence
+from rules.evidence import Evidence, Wanted
 from rules.values import Text
 
 LESSON_SIZE = 500
@@ -30,6 +31,16 @@ class Finding:
     lesson: str
     """A fact or a rule, worded so that it can stand in the instructions."""
     quotes: tuple[Quote, ...]
+    topic: str = ""
+    """Set where the lesson is a plain rule that sends this topic to a label or a tool."""
+
+    @property
+    def runs(self) -> list[Evidence]:
+        return list({quote.run.label: quote.run for quote in self.quotes}.values())
+
+    @property
+    def wanted(self) -> Wanted | None:
+        return next((run.wanted for run in self.runs if run.wanted), None)
 
     @property
     def run(self) -> Evidence:
@@ -38,7 +49,7 @@ class Finding:
 
     @property
     def labels(self) -> list[str]:
-        return list(dict.fromkeys(quote.run.label for quote in self.quotes))
+        return [run.label for run in self.runs]
 
 
 class _Stated(BaseModel):
@@ -51,6 +62,18 @@ class _Reading(BaseModel):
 
 
 async def read(job: Job, group: Group, lines: Lines) -> list[Finding]:
+    whole = Finding("", (*group.quotes, *group.alike))
+    wanted = None if job.room.large else whole.wanted
+    if wanted and is_choice(wanted, len(whole.runs), lines):
+        topic = await topics.topic_of(job, whole.runs)
+        return (
+            [Finding(topics.rule(job.brief, topic, wanted), whole.quotes, topic)] if topic else []
+        )
+    found = await _read(job, group, lines)
+    return [replace(finding, quotes=(*finding.quotes, *group.alike)) for finding in found]
+
+
+async def _read(job: Job, group: Group, lines: Lines) -> list[Finding]:
     about = " ".join(quote.citation.text for quote in group.quotes)
     request = _request(job.brief, group, lines.background(about))
     doing = f"reading {listed([run.label for run in group.bad])}"
@@ -64,6 +87,7 @@ async def read(job: Job, group: Group, lines: Lines) -> list[Finding]:
 
 
 def reading_bound(brief: Brief, group: Group, lines: Lines) -> Calls:
+    """Asking for the topic in its place takes no more."""
     return steps.bound(1, _request(brief, group, ""), lines.background_size)
 
 

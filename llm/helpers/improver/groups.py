@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from llm import tokens
 from llm.helpers.improver.brief import Room
+from llm.helpers.improver.corrections import by_correction
 from llm.helpers.improver.text import Index, pieces, quoted, share_in
 from rules.evidence import Citation, Evidence, Signal
 
@@ -46,6 +47,8 @@ class Group:
     """Quote n of the text is at n - 1."""
     shortened: frozenset[str]
     """The labels of runs that are not shown whole."""
+    alike: Sequence[Quote] = ()
+    """The questions of further answers that need the same correction, and are not shown."""
 
 
 def in_groups(evidence: Sequence[Evidence], room: Room) -> list[Group]:
@@ -54,14 +57,21 @@ def in_groups(evidence: Sequence[Evidence], room: Room) -> list[Group]:
     good = [run for run in evidence if run.signal is Signal.RATED_UP]
     index = Index(run.question[: room.run] for run in good)
     groups = []
-    for start in range(0, len(bad), room.group):
-        runs = bad[start : start + room.group]
+    for runs, others in _batches(bad, room):
         closest = index.ranked(" ".join(run.question[: room.run] for run in runs))
         contrast = [good[place] for place in closest[: max(room.group // 2, 1)]]
         if not room.large:
             contrast = [run for run in contrast if share_in(runs[0].question, run.question) > 0.5]
-        groups.append(_group(runs, contrast, room))
+        alike = [quote for run in others for quote in _group([run], (), room).quotes[:1]]
+        groups.append(replace(_group(runs, contrast, room), alike=alike))
     return groups
+
+
+def _batches(bad: list[Evidence], room: Room) -> list[tuple[list[Evidence], list[Evidence]]]:
+    """Those that are shown, and those that the first one stands for."""
+    if room.large:
+        return [(bad[at : at + room.group], []) for at in range(0, len(bad), room.group)]
+    return [(runs[:1], runs[1:]) for runs in by_correction(bad)]
 
 
 def quotable_groups(evidence: Sequence[Evidence], room: Room) -> list[Group]:

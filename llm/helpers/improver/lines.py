@@ -12,6 +12,7 @@ from rules.changes.catalogue import KnownTool
 
 _LINE = re.compile(r"(?P<marker>[ \t]*(?:(?:[-*•]|\d+[.)])[ \t]+)?)(?P<words>[^\r\n]*)(?:\r?\n)?")
 _BULLET = re.compile(r"[-*•] ")
+_DEFINITION = re.compile(r"\W{0,4}(\w[\w -]{0,40}?)[^\w\s]{0,4}(?::| -) +\S")
 _BACKGROUND = "Instructions:\n{}\n\n"
 _NEARBY = 400
 AROUND_SIZE = 4 * _NEARBY + len("Its surroundings: \n")
@@ -28,6 +29,12 @@ class Line:
     """What goes when it is deleted: also the marker and the line break, if nothing else is left."""
     tool: KnownTool | None = field(default=None, compare=False)
     """Set for a piece of a tool's description. Its text begins with `tool_label`."""
+
+    @property
+    def label(self) -> str | None:
+        """What a line such as "hardware: broken screens" defines."""
+        found = None if self.tool else _DEFINITION.match(self.text)
+        return found[1] if found else None
 
     @property
     def size(self) -> int:
@@ -62,6 +69,10 @@ class Lines:
         """The marker with which a line added at the end continues a list."""
         found = _BULLET.match(self.text.rstrip().rpartition("\n")[2])
         return found[0] if found else ""
+
+    def defining(self, label: str) -> list[Line]:
+        wanted = label.strip().casefold()
+        return [line for line in self.all if line.label and line.label.casefold() == wanted]
 
     def shortlist(self, about: str) -> list[Line]:
         """As many lines as there is room for, chosen by their words, in their own order."""

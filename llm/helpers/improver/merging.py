@@ -54,7 +54,7 @@ def _needs_model(room: Room, groups: int) -> bool:
 
 
 def _is_general(job: Job, finding: Finding) -> bool:
-    if job.room.large or len(finding.labels) >= _PATTERN:
+    if job.room.large or finding.topic or len(finding.labels) >= _PATTERN:
         return True
     if not small.only_repeats_a_check(finding.lesson, finding.run):
         return True
@@ -108,7 +108,7 @@ def _joined(findings: list[Finding], sets: list[_Set]) -> list[Finding]:
 
 def _join(lesson: str, findings: list[Finding]) -> Finding:
     quotes = {quote.citation: quote for finding in findings for quote in finding.quotes}
-    return Finding(lesson, tuple(quotes.values()))
+    return Finding(lesson, tuple(quotes.values()), findings[0].topic)
 
 
 def _request(brief: Brief, rows: str, count: int) -> Request:

@@ -70,6 +70,22 @@ READ = Step(
     long_reply=True,
 )
 
+TOPIC = Step(
+    task="Say in a few words what these messages have in common: the kind of thing they ask about.",
+    advice="",
+    examples=(
+        (
+            '"the printer ate my page again"\n"Paper is stuck in tray 2"\n"Why won\'t it print?"',
+            {"topic": "printer problems"},
+        ),
+        (
+            '"Can I come at 6 on Sunday?"\n"How late is the pool open?"',
+            {"topic": "opening hours"},
+        ),
+        ('"Where can my son leave his red bag?"', {"topic": "storing belongings"}),
+    ),
+)
+
 MERGE = Step(
     task=(
         "These lessons for an assistant's instructions were written independently. Find those "
@@ -128,6 +144,28 @@ REWRITE = Step(
             'Line: "hardware: broken screens"\n'
             'Lesson: "For messages about a jammed printer, answer hardware."',
             {"line": "hardware: broken screens, jammed printers"},
+        ),
+    ),
+)
+
+REVISE = Step(
+    task=(
+        "A line of an assistant's instructions was written to teach it a lesson, and then tried. "
+        "Some answers were still wrong. Write the line again, so that it is followed where it "
+        "applies and nowhere else."
+    ),
+    advice=(
+        "Where it was ignored, say more exactly when it applies and what to do. Where it spoiled "
+        "an answer that was right before, narrow it. Cover the kind of question, and copy no "
+        "question or answer into it. Keep what else the line says, its language and every "
+        "{{variable}}. If the wrong answers have nothing to do with it, repeat it unchanged."
+    ),
+    examples=(
+        (
+            'Line: "Mention the towel."\nLesson: "Sauna guests need a towel."\n'
+            'Right before, now wrong: "Where do I park?" got "Bring a towel." '
+            'Feedback: "The answer should contain garage."',
+            {"line": "Only when asked about the sauna, say that a towel is needed."},
         ),
     ),
 )

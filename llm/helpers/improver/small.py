@@ -3,6 +3,9 @@
 Unaided, such a model drops the new figure, picks an unrelated line, and overwrites it.
 """
 
+from collections import Counter
+from collections.abc import Sequence
+
 from llm.helpers.improver.lines import Line
 from llm.helpers.improver.text import key_words, share_in
 from rules.evidence import Evidence, Signal
@@ -44,6 +47,22 @@ def obvious(lines: list[Line], lesson: str, answer: str) -> Line | None:
     return found[0] if len(found) == 1 else None
 
 
+def with_stale_figure(lines: Sequence[Line], lesson: str, runs: Sequence[Evidence]) -> Line | None:
+    """The line whose figure most of the bad answers give, where the lesson has another."""
+    if not (new := _figures(lesson)):
+        return None
+    answers = [(run.answer, _figures(run.answer) - _figures(run.question)) for run in runs]
+    votes = Counter(
+        line
+        for line in lines
+        if (old := _figures(line.text)) and old.isdisjoint(new)
+        for answer, given in answers
+        if old <= given and share_in(line.text, answer) >= 0.25
+    )
+    (best, most), (_, next_most), *_ = [*votes.most_common(2), (None, 0), (None, 0)]
+    return best if most > max(next_most, 1) else None
+
+
 def is_correction(line: Line, rewritten: str, lesson: str, run: Evidence) -> bool:
     """False if a rewrite misses the lesson's point, or wipes out a line that was not at fault."""
     if rewritten == line.text:
@@ -54,6 +73,10 @@ def is_correction(line: Line, rewritten: str, lesson: str, run: Evidence) -> boo
         return False
     kept_or_blamed = share_in(line.text, f"{rewritten} {run.answer}")
     return share_in(line.text, rewritten) > 0 and kept_or_blamed > 0.5
+
+
+def _figures(text: str) -> set[str]:
+    return {word for word in key_words(text) if word[0].isdigit()}
 
 
 def _news(run: Evidence) -> set[str]:

@@ -1554,6 +1554,7 @@ def upgrade() -> None:
         sa.Column("syllabus", sa.JSON(), nullable=False),
         sa.Column("guidance", sa.String(), nullable=False),
         sa.Column("statistics", sa.String(), nullable=False),
+        sa.Column("trials", sa.Integer(), nullable=False),
         sa.Column("then_check", sa.Boolean(), nullable=False),
         sa.Column("stage", sa.String(40), nullable=False),
         sa.Column("status", sa.String(40), nullable=False),

@@ -198,7 +198,7 @@ def test_an_inconclusive_test_is_repeated_once(api, model_server):
     assert (found["reason"], found["moreWillHardlyHelp"]) == ("INCONCLUSIVE", True)
     assert found["currentAttempt"]["firstTest"] not in (None, found["currentAttempt"]["test"])
     assert (
-        api.node(session.agent, "Agent", "evalRuns { totalCount }")["evalRuns"]["totalCount"] == 3
+        api.node(session.agent, "Agent", "evalRuns { totalCount }")["evalRuns"]["totalCount"] == 4
     )
 
 

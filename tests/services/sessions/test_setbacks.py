@@ -54,7 +54,7 @@ def test_trying_again_after_giving_an_attempt_up_makes_the_next(api, model_serve
     ]
 
 
-@pytest.mark.parametrize(("status", "runs"), [(401, 4), (400, 6)])
+@pytest.mark.parametrize(("status", "runs"), [(401, 5), (400, 7)])
 def test_an_attribution_that_failed_says_so_and_can_go_on(api, model_server, status, runs):
     session = wizard.begin(api, model_server)
     model_server.script = shop.script(RIGHT, USELESS)

@@ -30,7 +30,7 @@ def brief(evidence, context=LARGE, instructions=INSTRUCTIONS, **more):
     return Brief(instructions, evidence, context, **more)
 
 
-def run(brief, fixes=(RETURNS,), instead=None, progress=lambda *_: None):
+def run(brief, fixes=(RETURNS,), instead=None, progress=lambda *_: None, try_out=None):
     """The improvement and the requests. `instead` pairs steps with a reply or its text."""
     requests, scripted = [], improver_replies(list(fixes))
 
@@ -41,7 +41,7 @@ def run(brief, fixes=(RETURNS,), instead=None, progress=lambda *_: None):
         reply = replies[0] if replies else scripted({"messages": messages})
         return reply if isinstance(reply, Reply) else Reply(reply, None, 0)
 
-    return asyncio.run(improve(brief, ask, progress)), requests
+    return asyncio.run(improve(brief, ask, progress, try_out)), requests
 
 
 def messages_of(step, requests):
