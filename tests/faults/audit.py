@@ -24,7 +24,7 @@ from tests.servers import eventually
 NANOS_PER_TOKEN = 1000
 LOST_IN_A_CRASH = 3 * (2 * users.CONCURRENCY + 8)
 """For two eval runs and some chats: calls in flight, just ended, and in the batch being stored."""
-OUTAGE = re.compile(r"OperationalError|InterfaceError")
+OUTAGE = re.compile(r"OperationalError|InterfaceError|psycopg.errors.\w+Shutdown")
 
 
 def findings(round_):

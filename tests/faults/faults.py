@@ -66,12 +66,12 @@ def _has_let_go(stage, pid, subjects, since):
 
 def fill_disk(round_):
     with round_.stage.full_disk():
-        round_.let_time_pass()
+        _until_replies_pile_up(round_)
 
 
 def crash_postgresql(round_):
     with round_.stage.crashed_postgresql():
-        round_.let_time_pass()
+        _until_replies_pile_up(round_)
 
 
 def kill_redis(round_):
@@ -124,10 +124,18 @@ def _evaluate(round_):
     return round_.stage.start("eval", "run", "answer:clerk", "--yes", "--no-write")
 
 
-def _misbehave(round_, mood):
-    round_.provider.mood = mood
+def _until_replies_pile_up(round_):
+    """No call starts while it cannot be reserved."""
+    eventually(lambda: not round_.provider.at_once.total())
     round_.let_time_pass()
-    round_.provider.mood = None
+
+
+def _misbehave(round_, mood):
+    provider = round_.provider
+    before, provider.mood = provider.troubled.total(), mood
+    eventually(lambda: provider.troubled.total() > before)
+    round_.let_time_pass()
+    provider.mood = None
 
 
 CRASHES = [kill_worker, freeze_worker, kill_command]

@@ -35,28 +35,28 @@ class Provider:
 
     def __init__(self, seed):
         self._random, self._reply = random.Random(seed), shop.script()
-        self._at_once, self._serial = Counter(), 0
+        self.at_once, self._serial = Counter(), 0
         self.open_books()
 
     def open_books(self):
         self.books, self.mood, self.seconds = Books(), None, 0.2
-        self._troubled = Counter()
+        self.troubled = Counter()
 
     async def __call__(self, body):
         model, most = body["model"], self.books.most_at_once
-        self._at_once[model] += 1
-        most[model] = max(most[model], self._at_once[model])
+        self.at_once[model] += 1
+        most[model] = max(most[model], self.at_once[model])
         try:
             trouble = model not in SPARED and await self._misbehave(json.dumps(body))
             return trouble or await self._answer(body)
         finally:
-            self._at_once[model] -= 1
+            self.at_once[model] -= 1
 
     async def _misbehave(self, request):
         mood = self.mood
-        if mood is None or self._troubled[request] >= (PATIENT_REFUSALS if mood == "refuse" else 1):
+        if mood is None or self.troubled[request] >= (PATIENT_REFUSALS if mood == "refuse" else 1):
             return None
-        self._troubled[request] += 1
+        self.troubled[request] += 1
         if mood == "refuse":
             return self._random.choice(REFUSALS)
         self.books.spoiled += 1

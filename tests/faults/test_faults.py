@@ -1,6 +1,7 @@
 """FAULTS_SEED chooses other faults. A seed fixes their kinds, order and lengths."""
 
 import os
+import random
 import sys
 import time
 
@@ -39,4 +40,6 @@ def test_a_hundred_faults_lose_and_double_nothing(set_up, model_server, mode):
     "mode", [pytest.param(Embedded, marks=only_embedded), pytest.param(Scaled, marks=only_scaled)]
 )
 def test_each_fault_once_loses_and_doubles_nothing(set_up, model_server, mode):
-    survive(set_up(mode), model_server, drawn(KINDS[mode], len(KINDS[mode]), SEED))
+    harmless = [fault for fault in KINDS[mode] if fault not in faults.CRASHES]
+    random.Random(SEED).shuffle(harmless)
+    survive(set_up(mode), model_server, [harmless, faults.CRASHES])

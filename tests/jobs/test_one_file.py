@@ -42,8 +42,9 @@ def test_a_command_a_server_and_its_worker_lose_nothing_of_each_other(
     with command, ThreadPoolExecutor(4) as writers:
         valve.is_open = True
         list(writers.map(write, range(40)))
-        assert command.wait() == 0, command.stderr.read()
+        _, complaints = command.communicate()
 
+    assert command.returncode == 0, complaints
     with remote.subscribe(watched, id=shop.dataset, after=cursor) as receive:
         for _ in ("the command's", "the worker's"):
             eventually(lambda: receive()["kind"] == "eval.completed")
