@@ -61,6 +61,8 @@ def _postgresql(address: sa.URL, options: dict[str, Any]) -> sa.Engine:
     def configure(connection: Any, _: Any) -> None:
         # A frozen process must not hold its organisation's write lock for ever.
         connection.execute(f"SET idle_in_transaction_session_timeout = '{LOCK_WAIT_SECONDS}s'")
+        # Compiling a query takes longer than any of these take to run.
+        connection.execute("SET jit = off")
         connection.commit()
 
     return engine
