@@ -1,6 +1,7 @@
 """The commands, the console's queries and the main mutations, on a small and a large store.
 
 The times are CPU time in this process, on SQLite. It has no target: it shows where to look next.
+Commands that start a server, set up or move an installation, or ask all 20,000 cases are left out.
 """
 
 import argparse
@@ -68,8 +69,10 @@ def _mutations(api: Api) -> Iterator[tuple[str, dict[str, Any]]]:
     yield "casesCreate", {"dataset": dataset, "cases": [{"input": "Open on Sundays?"}]}
     graded = {"evalRun": newest(api, "eval_run"), "position": 1}
     yield "gradeOverturn", {"of": graded, "passed": False, "note": "Too curt."}
-    yield "agentDraftUpdate", {"id": agent, "revision": 1, "spec": {"description": "Helps."}}
-    yield "agentPublish", {"id": agent}
+    for each in (other, agent):
+        revision = api.node(each, "Agent", "draft { revision }")["draft"]["revision"]
+        spec = {"instructions": f"{shop.INSTRUCTIONS}Be brief."}
+        yield "agentDraftUpdate", {"id": each, "revision": revision, "spec": spec}
     stale = {
         "passage": shop.STALE,
         "replacement": "Returns take a month.",
