@@ -3,7 +3,6 @@
 import csv
 import re
 from collections.abc import Iterator
-from pathlib import PurePath
 from typing import Any
 
 from rules.errors import Refusal, invalid
@@ -35,11 +34,22 @@ def _rows(data: bytes, filename: str) -> Iterator[Row]:
     text = decode(data, filename)
     if _JSON.match(text):
         return json_rows(text)
-    return _csv_rows(text, "\t" if PurePath(filename).suffix.lower() == ".tsv" else ",")
+    return _csv_rows(text)
 
 
-def _csv_rows(text: str, delimiter: str) -> Iterator[Row]:
-    reader = csv.DictReader(lines(text), restkey="", restval="", delimiter=delimiter, strict=True)
+def _csv_rows(text: str) -> Iterator[Row]:
+    """A spreadsheet may have saved it again, with its own separator."""
+    header = next(lines(text), "")
+    delimiter = max(",;\t", key=header.count)
+    padded = 0 < header.count(delimiter) == header.count(f"{delimiter} ")
+    reader = csv.DictReader(
+        lines(text),
+        restkey="",
+        restval="",
+        delimiter=delimiter,
+        skipinitialspace=padded,
+        strict=True,
+    )
     try:
         if len(reader.fieldnames or ()) > MAX_COLUMNS:
             yield "line 1", ValueError(TOO_WIDE)

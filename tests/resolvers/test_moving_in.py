@@ -176,3 +176,12 @@ def test_langfuse_traces_and_observations_in_separate_files_make_one_run(api, mo
         "toolCalls": [{"name": "hours"}],
     }
     assert booked(api) == 2_000_000
+
+
+@pytest.mark.parametrize("separator", [";", "\t", ", "])
+def test_a_langfuse_table_may_be_saved_with_another_separator(separator):
+    table = "id,timestamp,userId,bookmarked,input\nt1,2026-01-02,ada,false,Open?\n"
+
+    (run,) = read_runs(table.replace(",", separator).encode(), "traces.csv").records
+
+    assert (run.trace_id, run.user, run.input) == ("t1", "ada", "Open?")
