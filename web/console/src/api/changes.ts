@@ -64,3 +64,6 @@ function restartSoon() {
 socket.on("connected", (_socket, _payload, wasRetry) => {
   if (wasRetry) void reloadViews();
 });
+
+/** A `when` for views that the progress of running work does not alter, such as estimates. */
+export const unlessProgress = ({ kind }: Change) => !kind.includes("progress");

@@ -46,6 +46,11 @@ export function Input({ label, hint, hideLabel, ...rest }: Labelled & ComponentP
   );
 }
 
+/** A number from zero up, with any decimals: money, seconds or percent. */
+export function AmountInput(field: Labelled & ComponentProps<"input">) {
+  return <Input type="number" min={0} step="any" {...field} />;
+}
+
 export function Textarea({
   label,
   hint,

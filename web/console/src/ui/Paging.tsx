@@ -2,6 +2,8 @@ import { ChevronLeft, ChevronRight } from "lucide-react";
 import { useState } from "react";
 import { count } from "@/lib/format";
 import { IconButton } from "./Button";
+import type { TableProps } from "./Table";
+import { Table } from "./Table";
 
 export type Paging = ReturnType<typeof usePaging>;
 
@@ -18,8 +20,8 @@ export function usePaging(filters: unknown = null, size = 25) {
   };
 }
 
-type Connection = {
-  nodes: readonly unknown[];
+type Connection<Row = unknown> = {
+  nodes: readonly Row[];
   totalCount: number;
   pageInfo: { hasNextPage: boolean; endCursor?: string | null };
 };
@@ -47,5 +49,16 @@ export function Pager({ paging, of }: { paging: Paging; of: Connection }) {
         onClick={() => endCursor && paging.on(endCursor)}
       />
     </div>
+  );
+}
+
+type PagedProps<Row> = Omit<TableProps<Row>, "rows"> & { paging: Paging; of: Connection<Row> };
+
+export function PagedTable<Row>({ paging, of, ...table }: PagedProps<Row>) {
+  return (
+    <>
+      <Table rows={of.nodes} {...table} />
+      <Pager paging={paging} of={of} />
+    </>
   );
 }

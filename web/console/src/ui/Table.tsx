@@ -10,7 +10,7 @@ export type Column<Row> = {
   wide?: boolean;
 };
 
-type TableProps<Row> = {
+export type TableProps<Row> = {
   label: string;
   rows: readonly Row[];
   columns: (Column<Row> | false)[];

@@ -2,6 +2,7 @@ export * from "./Badge";
 export * from "./Button";
 export * from "./Card";
 export * from "./Charts";
+export * from "./Deleting";
 export * from "./Dialog";
 export * from "./Diff";
 export * from "./Fields";

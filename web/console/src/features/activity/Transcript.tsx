@@ -36,7 +36,7 @@ export function Transcript({ history, input, children }: Props) {
 export function Turn({ by, text }: { by: string; text: string }) {
   const asked = by === "user";
   return (
-    <div className={asked ? "activity-turn user" : "activity-turn"}>
+    <div className={asked ? "bubble asked" : "bubble"}>
       <span className="sr-only">{asked ? "User:" : "Agent:"}</span>
       {asked ? <p className="prewrap">{text}</p> : <Markdown text={text} />}
     </div>

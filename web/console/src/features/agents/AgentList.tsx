@@ -16,10 +16,9 @@ import {
   Loaded,
   Notice,
   Page,
-  Pager,
+  PagedTable,
   Select,
   Status,
-  Table,
   Textarea,
   usePaging,
 } from "@/ui";
@@ -67,44 +66,42 @@ export default function AgentList() {
       <Card flush>
         <Loaded live={live}>
           {({ agents }) => (
-            <>
-              <Table
-                label="Agents"
-                rows={agents.nodes}
-                empty={
-                  <Empty icon={Bot} title="No agents yet">
-                    An agent is a model with instructions, tools and knowledge.
-                  </Empty>
-                }
-                columns={[
-                  {
-                    header: "Agent",
-                    cell: ({ name, draft }) => (
-                      <div className="agent-cell">
-                        <Link className="row-link" to={to.agent(name)}>
-                          {name}
-                        </Link>
-                        <span className="muted small clamp">{draft.spec.description}</span>
-                      </div>
-                    ),
-                  },
-                  { header: "State", cell: (agent) => <Attention agent={agent} /> },
-                  {
-                    header: "Pass rate in evals",
-                    wide: true,
-                    cell: (agent) => <PassRate agent={agent} />,
-                  },
-                  { header: "Model", wide: true, cell: ({ draft }) => draft.spec.model },
-                  {
-                    header: "Version",
-                    end: true,
-                    wide: true,
-                    cell: ({ latestVersion }) => (latestVersion ? `v${latestVersion.number}` : "–"),
-                  },
-                ]}
-              />
-              <Pager paging={paging} of={agents} />
-            </>
+            <PagedTable
+              label="Agents"
+              paging={paging}
+              of={agents}
+              empty={
+                <Empty icon={Bot} title="No agents yet">
+                  An agent is a model with instructions, tools and knowledge.
+                </Empty>
+              }
+              columns={[
+                {
+                  header: "Agent",
+                  cell: ({ name, draft }) => (
+                    <div className="agent-cell">
+                      <Link className="row-link" to={to.agent(name)}>
+                        {name}
+                      </Link>
+                      <span className="muted small clamp">{draft.spec.description}</span>
+                    </div>
+                  ),
+                },
+                { header: "State", cell: (agent) => <Attention agent={agent} /> },
+                {
+                  header: "Pass rate in evals",
+                  wide: true,
+                  cell: (agent) => <PassRate agent={agent} />,
+                },
+                { header: "Model", wide: true, cell: ({ draft }) => draft.spec.model },
+                {
+                  header: "Version",
+                  end: true,
+                  wide: true,
+                  cell: ({ latestVersion }) => (latestVersion ? `v${latestVersion.number}` : "–"),
+                },
+              ]}
+            />
           )}
         </Loaded>
       </Card>

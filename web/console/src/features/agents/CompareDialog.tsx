@@ -3,12 +3,12 @@ import { graphql, useAction, useLive } from "@/api";
 import type { AgentFragment } from "@/gql/graphql";
 import { to } from "@/lib/addresses";
 import { Dialog, PricedAction } from "@/ui";
-import { EvalOutlook, Outlook } from "../suggestions/Outlook";
+import { EvalScope, Outlook } from "../suggestions/Outlook";
 import { useTarget } from "../suggestions/Target";
 
 const Estimate = graphql(`
   query AgentCompareEstimate($dataset: ID!, $compare: Boolean!) {
-    node(id: $dataset) { __typename ... on Dataset { evalEstimate(compare: $compare) { ...EvalOutlook } } }
+    node(id: $dataset) { __typename ... on Dataset { evalEstimate(compare: $compare) { ...EvalScope } } }
   }
 `);
 
@@ -42,7 +42,7 @@ export function CompareDialog({ agent, compare, onClose }: Props) {
       onClose={onClose}
     >
       {field}
-      <Outlook live={live}>{estimate && <EvalOutlook estimate={estimate} />}</Outlook>
+      <Outlook live={live}>{estimate && <EvalScope estimate={estimate} />}</Outlook>
       <PricedAction estimate={estimate} action={start} onConfirm={run}>
         Start the eval
       </PricedAction>

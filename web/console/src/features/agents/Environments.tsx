@@ -1,4 +1,4 @@
-import { ArrowUpToLine, Pin, Plus, Radio, ShieldCheck, Trash2, Undo2 } from "lucide-react";
+import { ArrowUpToLine, Pin, Plus, Radio, ShieldCheck, Undo2 } from "lucide-react";
 import { useState } from "react";
 import { Link } from "react-router";
 import { graphql, useAction, useLive } from "@/api";
@@ -16,9 +16,9 @@ import {
   Menu,
   MenuItem,
   Notice,
-  Pager,
-  Table,
+  PagedTable,
   Time,
+  useDeleting,
   usePaging,
 } from "@/ui";
 import { Expandable } from "../suggestions/Expandable";
@@ -161,9 +161,14 @@ function Environment({ environment }: { environment: EnvironmentCardFragment }) 
 function Actions({ environment }: { environment: EnvironmentCardFragment }) {
   const { id, name, follows, rollbackVersion } = environment;
   const agent = useAgent();
-  const [dialog, open] = useState<"promote" | "rollback" | "follow" | "delete">();
+  const [dialog, open] = useState<"promote" | "rollback" | "follow">();
   const update = useAction(Update, { inline: true });
-  const remove = useAction(Delete, { inline: true, done: `${name} is deleted` });
+  const deleting = useDeleting({
+    name,
+    consequence: "Apps that ask for it are refused from then on, and its history is lost.",
+    mutation: Delete,
+    variables: { id },
+  });
   const blocked = lacks(agent, "PUBLISH");
   const close = () => open(undefined);
   const following = follows ? "Pin to its version" : "Follow publishes";
@@ -188,9 +193,7 @@ function Actions({ environment }: { environment: EnvironmentCardFragment }) {
           <MenuItem icon={follows ? Pin : Radio} onSelect={() => open("follow")}>
             {following}
           </MenuItem>
-          <MenuItem icon={Trash2} danger onSelect={() => open("delete")}>
-            Delete
-          </MenuItem>
+          {deleting.item}
         </Menu>
       )}
       {(dialog === "promote" || dialog === "rollback") && (
@@ -210,17 +213,7 @@ function Actions({ environment }: { environment: EnvironmentCardFragment }) {
           onClose={close}
         />
       )}
-      {dialog === "delete" && (
-        <FormDialog
-          danger
-          title={`Delete ${name}?`}
-          description="Apps that ask for it are refused from then on, and its history is lost."
-          submit="Delete"
-          action={remove}
-          onSubmit={() => remove.run({ id })}
-          onClose={close}
-        />
-      )}
+      {deleting.dialog}
     </>
   );
 }
@@ -233,9 +226,10 @@ function History({ id }: { id: string }) {
       {({ node }) =>
         node?.__typename === "Environment" && (
           <Card flush>
-            <Table
+            <PagedTable
               label="Versions served"
-              rows={node.history.nodes}
+              paging={paging}
+              of={node.history}
               empty={<p className="change muted">Nothing yet.</p>}
               columns={[
                 { header: "Version", cell: (row) => `v${row.version}` },
@@ -254,7 +248,6 @@ function History({ id }: { id: string }) {
                 { header: "When", end: true, cell: (row) => <Time at={row.createdAt} /> },
               ]}
             />
-            <Pager paging={paging} of={node.history} />
           </Card>
         )
       }

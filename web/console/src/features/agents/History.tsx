@@ -12,11 +12,10 @@ import {
   DiffLayout,
   Empty,
   Loaded,
-  Pager,
+  PagedTable,
   Select,
   Stat,
   Stats,
-  Table,
   Time,
   usePaging,
   useParam,
@@ -63,78 +62,75 @@ export default function History() {
         <Loaded live={live}>
           {() =>
             versions && (
-              <>
-                <Table
-                  label="Versions"
-                  rows={versions.nodes}
-                  empty={
-                    <Empty icon={Tag} title="No version yet">
-                      Publish the draft to make the first.
-                    </Empty>
-                  }
-                  columns={[
-                    {
-                      header: "Version",
-                      cell: ({ number, servedBy }) => (
-                        <div className="row">
-                          <button
-                            type="button"
-                            className="row-link"
-                            onClick={() => show(String(number))}
-                          >
-                            v{number}
-                          </button>
-                          {servedBy.map(({ name }) => (
-                            <Badge key={name} tone="good">
-                              {name}
-                            </Badge>
-                          ))}
-                        </div>
-                      ),
-                    },
-                    {
-                      header: "Published",
-                      wide: true,
-                      cell: (row) => (
-                        <>
-                          <Time at={row.createdAt} />{" "}
-                          <span className="muted">by {row.publishedBy.name}</span>
-                        </>
-                      ),
-                    },
-                    {
-                      header: "Runs",
-                      end: true,
-                      cell: (row) =>
-                        row.inProduction ? count(row.inProduction.figures.runs) : "–",
-                    },
-                    {
-                      header: "Rated down",
-                      end: true,
-                      cell: (row) => percent(figuresOf(row)?.ratedDown.value),
-                    },
-                    {
-                      header: "Failed",
-                      end: true,
-                      wide: true,
-                      cell: (row) => percent(figuresOf(row)?.failed.value),
-                    },
-                    {
-                      header: "Mean time",
-                      end: true,
-                      wide: true,
-                      cell: (row) => duration(figuresOf(row)?.latencyMs?.value),
-                    },
-                    {
-                      header: "Mean cost",
-                      end: true,
-                      wide: true,
-                      cell: (row) => money(figuresOf(row)?.costUsd?.value),
-                    },
-                  ]}
-                />
-                <Pager paging={paging} of={versions} />
-              </>
+              <PagedTable
+                label="Versions"
+                paging={paging}
+                of={versions}
+                empty={
+                  <Empty icon={Tag} title="No version yet">
+                    Publish the draft to make the first.
+                  </Empty>
+                }
+                columns={[
+                  {
+                    header: "Version",
+                    cell: ({ number, servedBy }) => (
+                      <div className="row">
+                        <button
+                          type="button"
+                          className="row-link"
+                          onClick={() => show(String(number))}
+                        >
+                          v{number}
+                        </button>
+                        {servedBy.map(({ name }) => (
+                          <Badge key={name} tone="good">
+                            {name}
+                          </Badge>
+                        ))}
+                      </div>
+                    ),
+                  },
+                  {
+                    header: "Published",
+                    wide: true,
+                    cell: (row) => (
+                      <>
+                        <Time at={row.createdAt} />{" "}
+                        <span className="muted">by {row.publishedBy.name}</span>
+                      </>
+                    ),
+                  },
+                  {
+                    header: "Runs",
+                    end: true,
+                    cell: (row) => (row.inProduction ? count(row.inProduction.figures.runs) : "–"),
+                  },
+                  {
+                    header: "Rated down",
+                    end: true,
+                    cell: (row) => percent(figuresOf(row)?.ratedDown.value),
+                  },
+                  {
+                    header: "Failed",
+                    end: true,
+                    wide: true,
+                    cell: (row) => percent(figuresOf(row)?.failed.value),
+                  },
+                  {
+                    header: "Mean time",
+                    end: true,
+                    wide: true,
+                    cell: (row) => duration(figuresOf(row)?.latencyMs?.value),
+                  },
+                  {
+                    header: "Mean cost",
+                    end: true,
+                    wide: true,
+                    cell: (row) => money(figuresOf(row)?.costUsd?.value),
+                  },
+                ]}
+              />
             )
           }
         </Loaded>

@@ -1,20 +1,19 @@
 import { Trash2 } from "lucide-react";
-import { useEffect, useRef, useState } from "react";
-import { useNavigate } from "react-router";
-import { graphql, useAction, useLive } from "@/api";
+import { useEffect, useRef } from "react";
+import { graphql, useLive } from "@/api";
 import type { ArchitectMessageFragment as Message } from "@/gql/graphql";
 import { money, words } from "@/lib/format";
 import {
   Card,
   Code,
   Disclosure,
-  FormDialog,
   IconButton,
   Loaded,
   Markdown,
   NotFound,
   Notice,
   Status,
+  useDeleting,
 } from "@/ui";
 import { Composer } from "./Composer";
 import { Proposal } from "./Proposal";
@@ -74,7 +73,7 @@ export function Chat({ id }: { id: string }) {
 function Said({ message: { speaker, content, tool, card } }: { message: Message }) {
   if (card) return <Proposal card={card} outcome={content} />;
   if (!content) return null;
-  if (speaker === "PERSON") return <p className="architect-said prewrap">{content}</p>;
+  if (speaker === "PERSON") return <p className="bubble asked prewrap">{content}</p>;
   if (speaker === "ARCHITECT") return <Markdown text={content} />;
   return (
     <Disclosure summary={words(tool ?? "tool")}>
@@ -84,23 +83,17 @@ function Said({ message: { speaker, content, tool, card } }: { message: Message 
 }
 
 function DeleteButton({ id }: { id: string }) {
-  const navigate = useNavigate();
-  const [open, setOpen] = useState(false);
-  const remove = useAction(Delete, { done: "Chat deleted", inline: true, leaving: true });
+  const { ask, dialog } = useDeleting({
+    name: "this chat",
+    consequence: "What you approved in it stays.",
+    mutation: Delete,
+    variables: { id },
+    leave: "/architect",
+  });
   return (
     <>
-      <IconButton icon={Trash2} label="Delete this chat" onClick={() => setOpen(true)} />
-      {open && (
-        <FormDialog
-          title="Delete this chat?"
-          description="What you approved in it stays."
-          submit="Delete"
-          danger
-          action={remove}
-          onClose={() => setOpen(false)}
-          onSubmit={async () => (await remove.run({ id })) && navigate("/architect")}
-        />
-      )}
+      <IconButton icon={Trash2} label="Delete this chat" onClick={ask} />
+      {dialog}
     </>
   );
 }

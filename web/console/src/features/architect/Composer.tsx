@@ -1,7 +1,7 @@
 import { ArrowUp } from "lucide-react";
-import type { KeyboardEvent } from "react";
 import { useNavigate } from "react-router";
 import { graphql, useAction } from "@/api";
+import { onEnter } from "@/lib/keys";
 import { Button, Form, Select, Textarea, type Values } from "@/ui";
 
 const Say = graphql(`
@@ -32,7 +32,7 @@ export function Composer({ chat, models, working }: Props) {
         rows={2}
         required
         autoFocus
-        onKeyDown={sendOnEnter}
+        onKeyDown={onEnter((box) => box.form?.requestSubmit())}
       />
       <div className="row end">
         <span className="muted small grow">An answer costs at most $2.</span>
@@ -56,10 +56,4 @@ export function Composer({ chat, models, working }: Props) {
       </div>
     </Form>
   );
-}
-
-function sendOnEnter(event: KeyboardEvent<HTMLTextAreaElement>) {
-  if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
-  event.preventDefault();
-  event.currentTarget.form?.requestSubmit();
 }

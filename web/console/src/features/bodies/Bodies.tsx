@@ -3,7 +3,6 @@ import { useState } from "react";
 import { Link, useNavigate } from "react-router";
 import { graphql, useAction, useLive, useViewer } from "@/api";
 import { AgentLinks } from "@/features/knowledge/Reach";
-import type { BodyRowFragment } from "@/gql/graphql";
 import {
   Button,
   Card,
@@ -13,9 +12,8 @@ import {
   Loaded,
   Loading,
   Page,
-  Pager,
+  PagedTable,
   Status,
-  Table,
   Textarea,
   Time,
   usePaging,
@@ -69,45 +67,43 @@ export default function Bodies() {
             !found ? (
               <Loading />
             ) : (
-              <>
-                <Table<BodyRowFragment>
-                  label={kind.title}
-                  rows={found.nodes}
-                  empty={empty}
-                  columns={[
-                    {
-                      header: "Name",
-                      cell: (row) => (
-                        <>
-                          <div className="row">
-                            <Link
-                              className="row-link"
-                              to={kind.address(row.name) + (row.proposal ? "/improve" : "")}
-                            >
-                              {row.name}
-                            </Link>
-                            {row.proposal && <Status value="WAITING">A change waits</Status>}
-                          </div>
-                          <p className="muted small clamp">{row.description}</p>
-                        </>
-                      ),
-                    },
-                    {
-                      header: "Used by",
-                      wide: true,
-                      cell: (row) => <AgentLinks agents={row.agents} />,
-                    },
-                    { header: "Version", end: true, cell: (row) => row.version },
-                    {
-                      header: "Changed",
-                      end: true,
-                      wide: true,
-                      cell: (row) => <Time at={row.updatedAt} />,
-                    },
-                  ]}
-                />
-                <Pager paging={paging} of={found} />
-              </>
+              <PagedTable
+                label={kind.title}
+                paging={paging}
+                of={found}
+                empty={empty}
+                columns={[
+                  {
+                    header: "Name",
+                    cell: (row) => (
+                      <>
+                        <div className="row">
+                          <Link
+                            className="row-link"
+                            to={kind.address(row.name) + (row.proposal ? "/improve" : "")}
+                          >
+                            {row.name}
+                          </Link>
+                          {row.proposal && <Status value="WAITING">A change waits</Status>}
+                        </div>
+                        <p className="muted small clamp">{row.description}</p>
+                      </>
+                    ),
+                  },
+                  {
+                    header: "Used by",
+                    wide: true,
+                    cell: (row) => <AgentLinks agents={row.agents} />,
+                  },
+                  { header: "Version", end: true, cell: (row) => row.version },
+                  {
+                    header: "Changed",
+                    end: true,
+                    wide: true,
+                    cell: (row) => <Time at={row.updatedAt} />,
+                  },
+                ]}
+              />
             )
           }
         </Loaded>

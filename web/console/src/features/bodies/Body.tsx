@@ -1,9 +1,7 @@
-import { Trash2 } from "lucide-react";
-import { useState } from "react";
-import { Outlet, useNavigate, useOutletContext, useParams } from "react-router";
-import { graphql, useAction, useLive } from "@/api";
+import { Outlet, useOutletContext, useParams } from "react-router";
+import { graphql, useLive } from "@/api";
 import type { BodyPageFragment } from "@/gql/graphql";
-import { Badge, FormDialog, Loaded, Menu, MenuItem, NotFound, Page, ShareButton } from "@/ui";
+import { Badge, Loaded, Menu, NotFound, Page, ShareButton, useDeleting } from "@/ui";
 import { useKind } from "./kinds";
 
 graphql(`
@@ -73,27 +71,17 @@ export default function Body() {
 
 function Deleting({ file: { id, name } }: { file: BodyPageFragment }) {
   const { isSkill, list } = useKind();
-  const navigate = useNavigate();
-  const [open, setOpen] = useState(false);
-  const remove = useAction(Delete, { inline: true, leaving: true, done: `${name} is deleted` });
+  const { item, dialog } = useDeleting({
+    name,
+    consequence: "Its versions go with it. No agent may still use it.",
+    mutation: Delete,
+    variables: { isSkill, id },
+    leave: list,
+  });
   return (
     <>
-      <Menu>
-        <MenuItem danger icon={Trash2} onSelect={() => setOpen(true)}>
-          Delete
-        </MenuItem>
-      </Menu>
-      {open && (
-        <FormDialog
-          danger
-          title={`Delete ${name}?`}
-          description="Its versions go with it. No agent may still use it."
-          submit="Delete"
-          action={remove}
-          onClose={() => setOpen(false)}
-          onSubmit={async () => (await remove.run({ isSkill, id })) && navigate(list)}
-        />
-      )}
+      <Menu>{item}</Menu>
+      {dialog}
     </>
   );
 }

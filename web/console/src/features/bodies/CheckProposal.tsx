@@ -1,7 +1,7 @@
 import { FlaskConical } from "lucide-react";
 import { useState } from "react";
-import { graphql, useAction, useLive } from "@/api";
-import { EstimateFacts } from "@/features/evals/StartRun";
+import { graphql, unlessProgress, useAction, useLive } from "@/api";
+import { EvalScope } from "@/features/suggestions/Outlook";
 import { Button, Dialog, Loaded, Notice, PricedAction, Select } from "@/ui";
 import { useBody } from "./Body";
 
@@ -91,7 +91,7 @@ function Choice({
   const [chosen, setChosen] = useState(first.value);
   const variables = { id, ...(targets.find(({ value }) => value === chosen) ?? first).on };
   const live = useLive(Estimate, variables, {
-    when: (change) => !change.kind.includes("progress"),
+    when: unlessProgress,
   });
   const start = useAction(Start, { inline: true });
   const estimate =
@@ -104,7 +104,7 @@ function Choice({
         value={chosen}
         onChange={(event) => setChosen(event.target.value)}
       />
-      {estimate && <EstimateFacts estimate={estimate} />}
+      {estimate && <EvalScope estimate={estimate} />}
       {live.error && <Notice tone="warn">{live.error.message}</Notice>}
       <PricedAction
         estimate={live.loading ? null : estimate}

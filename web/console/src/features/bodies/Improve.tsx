@@ -1,6 +1,6 @@
 import { Sparkles } from "lucide-react";
 import { useState } from "react";
-import { graphql, useAction, useLive } from "@/api";
+import { graphql, unlessProgress, useAction, useLive } from "@/api";
 import type { BodyRequestStateFragment as Request } from "@/gql/graphql";
 import { count, money, plural } from "@/lib/format";
 import { Card, Disclosure, Loaded, Notice, PricedAction, Select, Status, Time } from "@/ui";
@@ -78,11 +78,7 @@ function Asking({ again, models, usual }: { again: boolean; models: string[]; us
   const { id } = useBody();
   const { noun } = useKind();
   const [model, setModel] = useState(usual ?? models[0] ?? "");
-  const live = useLive(
-    Estimate,
-    { id, model },
-    { when: (change) => !change.kind.includes("progress") },
-  );
+  const live = useLive(Estimate, { id, model }, { when: unlessProgress });
   const start = useAction(Start, { inline: true });
   const node = live.data?.node;
   const estimate = node && "improveEstimate" in node ? node.improveEstimate : null;

@@ -1,7 +1,7 @@
-import { graphql, useLive, useViewer } from "@/api";
+import { graphql, unlessProgress, useLive, useViewer } from "@/api";
 import type { DashboardQuery } from "@/gql/graphql";
 import { count, day, money, percent, plural } from "@/lib/format";
-import { Loaded, Page, Stat, Stats } from "@/ui";
+import { LinkButton, Loaded, Page, Stat, Stats } from "@/ui";
 import { Attention } from "./Attention";
 import { FirstSteps } from "./FirstSteps";
 import { PassRates } from "./PassRates";
@@ -22,7 +22,7 @@ const Overview = graphql(`
 export default function Dashboard() {
   const { can, organisation } = useViewer();
   const variables = { money: can("BUDGETS_MANAGE"), approves: can("APPROVALS_DECIDE") };
-  const live = useLive(Overview, variables, { when: ({ kind }) => !kind.includes("progress") });
+  const live = useLive(Overview, variables, { when: unlessProgress });
   return (
     <Page title="Dashboard" description={organisation.name}>
       <Loaded live={live}>
@@ -71,7 +71,18 @@ function Panels({ data }: { data: DashboardQuery }) {
         <Waiting data={data} />
         <PassRates days={data.passRates} agents={data.agents.nodes} />
         <Attention agents={flagged} />
-        {data.spending && <Spending spending={data.spending} budget={data.budget} />}
+        {data.spending && (
+          <Spending
+            title="Spending"
+            spending={data.spending}
+            budget={data.budget}
+            actions={
+              <LinkButton small to="/settings/budgets">
+                Budgets
+              </LinkButton>
+            }
+          />
+        )}
       </div>
     </>
   );

@@ -12,55 +12,56 @@ export function FirstSteps({ hasModel }: { hasModel: boolean }) {
         </Empty>
       </Card>
     );
+  const steps = [
+    {
+      icon: Cpu,
+      title: "Add a model",
+      text: "A provider’s model, or a server of your own.",
+      done: hasModel,
+      next: !hasModel &&
+        can("CONNECTIONS_MANAGE") && { to: "/settings/models", children: "Add a model" },
+    },
+    {
+      icon: Bot,
+      title: "Create an agent",
+      text: (
+        <>
+          Write it here, or load a project file with <code>redraft apply</code>.
+        </>
+      ),
+      next: hasModel && { to: "/agents", children: "Go to agents" },
+    },
+    {
+      icon: Sparkles,
+      title: "Improve it",
+      text: "Redraft reads its rated answers, suggests changes and tests them.",
+    },
+  ];
   return (
     <Card
       title="Get started"
       description="Three steps to a change that is proven on held-out questions."
       flush
+      footer={
+        <p className="muted">
+          To look around with made-up data first, run <code>redraft demo</code>.
+        </p>
+      }
     >
       <ol className="list">
-        <li className="row nowrap">
-          <span className="tile">
-            {hasModel ? <Check className="text-good" aria-label="Done" /> : <Cpu />}
-          </span>
-          <Step title="Add a model">A provider's model, or a server of your own.</Step>
-          {!hasModel && can("CONNECTIONS_MANAGE") && (
-            <LinkButton variant="primary" to="/settings/models">
-              Add a model
-            </LinkButton>
-          )}
-        </li>
-        <li className="row nowrap">
-          <span className="tile">
-            <Bot />
-          </span>
-          <Step title="Create an agent">
-            Write it here, or load a project file with <code>redraft apply</code>.
-          </Step>
-          {hasModel && (
-            <LinkButton variant="primary" to="/agents">
-              Go to agents
-            </LinkButton>
-          )}
-        </li>
-        <li className="row nowrap">
-          <span className="tile">
-            <Sparkles />
-          </span>
-          <Step title="Improve it">
-            Redraft reads its rated answers, suggests changes and tests them.
-          </Step>
-        </li>
+        {steps.map(({ icon: Icon, title, text, done, next }) => (
+          <li key={title} className="row nowrap">
+            <span className="tile">
+              {done ? <Check className="text-good" aria-label="Done" /> : <Icon />}
+            </span>
+            <div className="grow">
+              <p className="strong">{title}</p>
+              <p className="muted">{text}</p>
+            </div>
+            {next && <LinkButton variant="primary" {...next} />}
+          </li>
+        ))}
       </ol>
     </Card>
-  );
-}
-
-function Step({ title, children }: { title: string; children: React.ReactNode }) {
-  return (
-    <div className="grow">
-      <p className="strong">{title}</p>
-      <p className="muted">{children}</p>
-    </div>
   );
 }

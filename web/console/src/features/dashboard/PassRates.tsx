@@ -1,5 +1,5 @@
 import { ChartLine } from "lucide-react";
-import { graphql, useLive } from "@/api";
+import { graphql, unlessProgress, useLive } from "@/api";
 import type { DashboardQuery } from "@/gql/graphql";
 import { day } from "@/lib/format";
 import { Card, Empty, LineChart, Select, useParam } from "@/ui";
@@ -14,11 +14,7 @@ const OfAgent = graphql(`
 
 export function PassRates({ days, agents }: { days: Days; agents: { name: string }[] }) {
   const [name, setName] = useParam("agent");
-  const chosen = useLive(
-    OfAgent,
-    { name },
-    { pause: !name, when: ({ kind }) => !kind.includes("progress") },
-  );
+  const chosen = useLive(OfAgent, { name }, { pause: !name, when: unlessProgress });
   const points = (name ? (chosen.data?.agent?.passRates ?? []) : days).flatMap(
     ({ day: date, rate }) =>
       rate.share === null

@@ -1,5 +1,6 @@
+import type { ReactNode } from "react";
 import { money, percent, words } from "@/lib/format";
-import { Card, type Colour, LinkButton, Progress, SplitBar } from "@/ui";
+import { Card, type Colour, Progress, SplitBar } from "@/ui";
 
 type Spent = { purpose: string; usd: string }[];
 export type Budget = { limitUsd: string | null; spentUsd: string };
@@ -9,36 +10,31 @@ const COLOURS: Record<string, Colour> = { PRODUCTION: "one", EVALS: "two", IMPRO
 export const totalOf = (spending: Spent) =>
   spending.reduce((sum, each) => sum + Number(each.usd), 0);
 
-export function Spending({ spending, budget }: { spending: Spent; budget?: Budget | null }) {
+type Props = { title: string; spending: Spent; budget?: Budget | null; actions: ReactNode };
+
+export function Spending({ title, spending, budget, actions }: Props) {
+  const parts = Object.entries(COLOURS).map(([purpose, colour]) => ({
+    label: words(purpose),
+    value: totalOf(spending.filter((each) => each.purpose === purpose)),
+    colour,
+  }));
   return (
-    <Card
-      title="Spending"
-      description="This month, by purpose"
-      actions={
-        <LinkButton small to="/settings/budgets">
-          Budgets
-        </LinkButton>
-      }
-    >
+    <Card title={title} description="Spent in this calendar month, in UTC" actions={actions}>
       <p className="stat-value">{money(totalOf(spending))}</p>
-      <SpendingSplit spending={spending} />
-      {budget && <BudgetUse budget={budget} />}
-      {budget && <Uncapped spending={spending} budget={budget} />}
+      <SplitBar parts={parts} format={money} />
+      {budget?.limitUsd === null && <p className="muted small">No monthly cap is set.</p>}
+      {budget?.limitUsd && (
+        <>
+          <BudgetUse budget={budget} />
+          <Uncapped spending={spending} budget={budget} />
+        </>
+      )}
     </Card>
   );
 }
 
-export function SpendingSplit({ spending }: { spending: Spent }) {
-  const parts = spending.map(({ purpose, usd }) => ({
-    label: words(purpose),
-    value: Number(usd),
-    colour: COLOURS[purpose] ?? "neutral",
-  }));
-  return <SplitBar parts={parts} format={money} />;
-}
-
 /** Explains why less counts against the cap than was spent. */
-export function Uncapped({ spending, budget }: { spending: Spent; budget: Budget }) {
+function Uncapped({ spending, budget }: { spending: Spent; budget: Budget }) {
   const reported = totalOf(spending) - Number(budget.spentUsd);
   return (
     reported >= 0.0001 && (
@@ -52,7 +48,7 @@ export function Uncapped({ spending, budget }: { spending: Spent; budget: Budget
 const NEARLY = 0.8;
 
 export function BudgetUse({ budget: { limitUsd, spentUsd } }: { budget: Budget }) {
-  if (limitUsd === null) return <p className="muted small">{money(spentUsd)}, with no cap</p>;
+  if (limitUsd === null) return <p className="muted small">{money(spentUsd)} spent, with no cap</p>;
   const used = Number(limitUsd) ? Number(spentUsd) / Number(limitUsd) : 1;
   return (
     <div className="stack tight">

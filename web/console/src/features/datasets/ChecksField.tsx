@@ -1,10 +1,10 @@
 import { Plus, X } from "lucide-react";
 import { useState } from "react";
 import {
+  AmountInput,
   Button,
   Checkbox,
   IconButton,
-  Input,
   JsonField,
   jsonOf,
   Menu,
@@ -94,8 +94,7 @@ function SettingField({ kind, value, ...field }: Setting & { value: unknown }) {
   const text = String(value ?? "");
   if (kind === "flag") return <Checkbox {...field} defaultChecked={!!value} />;
   if (kind === "json") return <JsonField {...field} value={value} />;
-  if (kind === "number")
-    return <Input {...field} type="number" step="any" min={0} defaultValue={text} />;
+  if (kind === "number") return <AmountInput {...field} defaultValue={text} />;
   return <Textarea {...field} rows={kind === "long" ? 2 : 1} defaultValue={text} />;
 }
 

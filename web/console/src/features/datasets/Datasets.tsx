@@ -5,7 +5,7 @@ import { measuredSide } from "@/features/evals/EvalRunsTable";
 import type { DatasetListQuery } from "@/gql/graphql";
 import { to } from "@/lib/addresses";
 import { count } from "@/lib/format";
-import { Badge, Card, Empty, Loaded, Page, Pager, RateBar, Table, Time, usePaging } from "@/ui";
+import { Badge, Card, Empty, Loaded, Page, PagedTable, RateBar, Time, usePaging } from "@/ui";
 import { NewDataset } from "./NewDataset";
 
 const Query = graphql(`
@@ -40,50 +40,48 @@ export default function Datasets() {
       <Card flush>
         <Loaded live={live}>
           {({ datasets }) => (
-            <>
-              <Table
-                label="Datasets"
-                rows={datasets.nodes}
-                empty={empty}
-                columns={[
-                  {
-                    header: "Name",
-                    cell: (row) => (
-                      <div className="row">
-                        <Link className="row-link" to={to.dataset(row.name)}>
-                          {row.name}
-                        </Link>
-                        {row.visibility === "PRIVATE" && <Badge icon={Lock}>Private</Badge>}
-                      </div>
-                    ),
-                  },
-                  {
-                    header: "Tests",
-                    wide: true,
-                    cell: (row) =>
-                      row.agent?.name ??
-                      (row.knowledgeBase ? `Search of ${row.knowledgeBase.name}` : "–"),
-                  },
-                  {
-                    header: "Cases",
-                    wide: true,
-                    cell: ({ counts }) => (
-                      <>
-                        {count(counts.total)}
-                        {counts.unreviewed > 0 && (
-                          <p className="muted small">{count(counts.unreviewed)} unreviewed</p>
-                        )}
-                      </>
-                    ),
-                  },
-                  {
-                    header: "Last pass rate",
-                    cell: (row) => <LastRate runs={row.evalRuns.nodes} />,
-                  },
-                ]}
-              />
-              <Pager paging={paging} of={datasets} />
-            </>
+            <PagedTable
+              label="Datasets"
+              paging={paging}
+              of={datasets}
+              empty={empty}
+              columns={[
+                {
+                  header: "Name",
+                  cell: (row) => (
+                    <div className="row">
+                      <Link className="row-link" to={to.dataset(row.name)}>
+                        {row.name}
+                      </Link>
+                      {row.visibility === "PRIVATE" && <Badge icon={Lock}>Private</Badge>}
+                    </div>
+                  ),
+                },
+                {
+                  header: "Tests",
+                  wide: true,
+                  cell: (row) =>
+                    row.agent?.name ??
+                    (row.knowledgeBase ? `Search of ${row.knowledgeBase.name}` : "–"),
+                },
+                {
+                  header: "Cases",
+                  wide: true,
+                  cell: ({ counts }) => (
+                    <>
+                      {count(counts.total)}
+                      {counts.unreviewed > 0 && (
+                        <p className="muted small">{count(counts.unreviewed)} unreviewed</p>
+                      )}
+                    </>
+                  ),
+                },
+                {
+                  header: "Last pass rate",
+                  cell: (row) => <LastRate runs={row.evalRuns.nodes} />,
+                },
+              ]}
+            />
           )}
         </Loaded>
       </Card>

@@ -11,12 +11,11 @@ import {
   Empty,
   Form,
   Loaded,
-  Pager,
+  PagedTable,
   Segmented,
   Stat,
   Stats,
   Status,
-  Table,
   Textarea,
   Time,
   usePaging,
@@ -112,9 +111,10 @@ export default function Review() {
               }
               flush
             >
-              <Table
+              <PagedTable
                 label="Review queue"
-                rows={dataset.reviewQueue.nodes}
+                paging={paging}
+                of={dataset.reviewQueue}
                 empty={empty}
                 columns={[
                   {
@@ -149,7 +149,6 @@ export default function Review() {
                   },
                 ]}
               />
-              <Pager paging={paging} of={dataset.reviewQueue} />
             </Card>
             {open && <Opened key={open} id={open} onClose={() => setOpen(null)} />}
           </>

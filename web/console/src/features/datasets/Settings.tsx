@@ -1,7 +1,7 @@
 import { graphql, useAction, useLive } from "@/api";
 import type { DatasetSettingsInput, DatasetSettingsFieldsFragment as Stored } from "@/gql/graphql";
 import { asPercent, asShare } from "@/lib/shares";
-import { Button, Card, Form, Input, Loaded, Select, Textarea, type Values } from "@/ui";
+import { AmountInput, Button, Card, Form, Loaded, Select, Textarea, type Values } from "@/ui";
 import { ChecksField, checksOf } from "./ChecksField";
 import { useDataset } from "./Dataset";
 
@@ -64,23 +64,17 @@ function Fields({ stored, models }: { stored: Stored; models: string[] }) {
         </Card>
         <Card title="Shares">
           <div className="columns">
-            <Input
+            <AmountInput
               name="heldOutShare"
-              type="number"
-              min={0}
               max={100}
-              step="any"
               required
               label="Held out, in percent"
               hint="Of future cases. A case keeps its split."
               defaultValue={asPercent(stored.heldOutShare)}
             />
-            <Input
+            <AmountInput
               name="keepWorkingShare"
-              type="number"
-              min={0}
               max={100}
-              step="any"
               label="Production that goes well, in percent"
               hint="Weighs the keep-working cases."
               placeholder="Measured"

@@ -3,7 +3,7 @@ import { Link } from "react-router";
 import { graphql, useLive } from "@/api";
 import { to } from "@/lib/addresses";
 import { count } from "@/lib/format";
-import { Card, Empty, Loaded, Pager, Table, Time, usePaging } from "@/ui";
+import { Card, Empty, Loaded, PagedTable, Time, usePaging } from "@/ui";
 import { useDataset } from "./Dataset";
 
 const Query = graphql(`
@@ -31,35 +31,33 @@ export default function Versions() {
       <Loaded live={live}>
         {({ dataset }) =>
           dataset && (
-            <>
-              <Table
-                label="Versions"
-                rows={dataset.versions.nodes}
-                rowKey={(row) => row.number}
-                empty={empty}
-                columns={[
-                  {
-                    header: "Version",
-                    cell: ({ number }) => (
-                      <Link className="row-link" to={`${to.dataset(name)}?version=${number}`}>
-                        Version {number}
-                      </Link>
-                    ),
-                  },
-                  {
-                    header: "Cases",
-                    cell: (row) =>
-                      (["added", "changed", "removed"] as const)
-                        .filter((what) => row[what])
-                        .map((what) => `${count(row[what])} ${what}`)
-                        .join(", "),
-                  },
-                  { header: "By", wide: true, cell: (row) => row.createdBy?.name },
-                  { header: "When", end: true, cell: (row) => <Time at={row.createdAt} /> },
-                ]}
-              />
-              <Pager paging={paging} of={dataset.versions} />
-            </>
+            <PagedTable
+              label="Versions"
+              paging={paging}
+              of={dataset.versions}
+              rowKey={(row) => row.number}
+              empty={empty}
+              columns={[
+                {
+                  header: "Version",
+                  cell: ({ number }) => (
+                    <Link className="row-link" to={`${to.dataset(name)}?version=${number}`}>
+                      Version {number}
+                    </Link>
+                  ),
+                },
+                {
+                  header: "Cases",
+                  cell: (row) =>
+                    (["added", "changed", "removed"] as const)
+                      .filter((what) => row[what])
+                      .map((what) => `${count(row[what])} ${what}`)
+                      .join(", "),
+                },
+                { header: "By", wide: true, cell: (row) => row.createdBy?.name },
+                { header: "When", end: true, cell: (row) => <Time at={row.createdAt} /> },
+              ]}
+            />
           )
         }
       </Loaded>

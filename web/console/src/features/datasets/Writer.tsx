@@ -3,7 +3,17 @@ import { useState } from "react";
 import { graphql, type Problem, useAction, useLive } from "@/api";
 import type { WritingScopeFragment, WritingStateFragment } from "@/gql/graphql";
 import { count, money, plural } from "@/lib/format";
-import { Button, Dialog, Facts, FormDialog, Input, Notice, PricedAction, Textarea } from "@/ui";
+import {
+  AmountInput,
+  Button,
+  Dialog,
+  Facts,
+  FormDialog,
+  Input,
+  Notice,
+  PricedAction,
+  Textarea,
+} from "@/ui";
 
 graphql(`
   fragment WritingScope on WritingEstimate { likelyUsd atMostUsd model cases ratedDown ratedUp keepWorking }
@@ -174,11 +184,8 @@ export function WritingProgress({
           onClose={() => setResuming(false)}
           onSubmit={(values) => resume.run({ id, moreUsd: values.optional("moreUsd") })}
         >
-          <Input
+          <AmountInput
             name="moreUsd"
-            type="number"
-            min={0}
-            step="any"
             label="May spend a further, in USD"
             hint="Leave it empty to stay within the price that was confirmed."
           />

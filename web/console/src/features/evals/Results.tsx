@@ -7,10 +7,9 @@ import {
   Card,
   Empty,
   Loaded,
-  Pager,
+  PagedTable,
   SearchBox,
   Select,
-  Table,
   usePaging,
   useParam,
 } from "@/ui";
@@ -95,51 +94,49 @@ export function Results({ id, sides, compared, permissions }: Props) {
         <Loaded live={live}>
           {() =>
             results ? (
-              <>
-                <Table
-                  label="Cases"
-                  rows={results.nodes}
-                  rowKey={(row) => row.position}
-                  empty={<Empty title="No case matches" />}
-                  columns={[
-                    {
-                      header: "Question",
-                      cell: (row) => (
-                        <button
-                          type="button"
-                          className="row-link"
-                          onClick={() => setOpen(String(row.position + 1))}
-                        >
-                          <span className="clamp">{row.case.input}</span>
-                        </button>
-                      ),
-                    },
-                    ...sides.map((side) => ({
-                      header: sides.length > 1 ? side.name : "Grade",
-                      wide: compared,
-                      cell: (row: (typeof results.nodes)[number]) => (
-                        <TryMarks
-                          tries={row.tries.filter((each) => each.side === side.number)}
-                          worded={sides.length === 1}
-                        />
-                      ),
-                    })),
-                    {
-                      header: compared ? "Outcome" : "Notes",
-                      wide: !compared,
-                      cell: (row) => (
-                        <div className="row">
-                          <Outcome {...row} outcome={compared ? row.outcome : null} />
-                          {row.case.mustPass && <Badge>Must pass</Badge>}
-                          {row.review?.state === "OPEN" && <Badge>In review</Badge>}
-                          {row.tries.some((each) => each.overturned) && <Badge>Overturned</Badge>}
-                        </div>
-                      ),
-                    },
-                  ]}
-                />
-                <Pager paging={paging} of={results} />
-              </>
+              <PagedTable
+                label="Cases"
+                paging={paging}
+                of={results}
+                rowKey={(row) => row.position}
+                empty={<Empty title="No case matches" />}
+                columns={[
+                  {
+                    header: "Question",
+                    cell: (row) => (
+                      <button
+                        type="button"
+                        className="row-link"
+                        onClick={() => setOpen(String(row.position + 1))}
+                      >
+                        <span className="clamp">{row.case.input}</span>
+                      </button>
+                    ),
+                  },
+                  ...sides.map((side) => ({
+                    header: sides.length > 1 ? side.name : "Grade",
+                    wide: compared,
+                    cell: (row: (typeof results.nodes)[number]) => (
+                      <TryMarks
+                        tries={row.tries.filter((each) => each.side === side.number)}
+                        worded={sides.length === 1}
+                      />
+                    ),
+                  })),
+                  {
+                    header: compared ? "Outcome" : "Notes",
+                    wide: !compared,
+                    cell: (row) => (
+                      <div className="row">
+                        <Outcome {...row} outcome={compared ? row.outcome : null} />
+                        {row.case.mustPass && <Badge>Must pass</Badge>}
+                        {row.review?.state === "OPEN" && <Badge>In review</Badge>}
+                        {row.tries.some((each) => each.overturned) && <Badge>Overturned</Badge>}
+                      </div>
+                    ),
+                  },
+                ]}
+              />
             ) : (
               <Empty title="You cannot read these answers">{live.error?.message}</Empty>
             )

@@ -1,15 +1,10 @@
 import { Play } from "lucide-react";
 import { useState } from "react";
 import { useNavigate } from "react-router";
-import { graphql, useAction, useLive } from "@/api";
-import type { EvalScopeFragment } from "@/gql/graphql";
+import { graphql, unlessProgress, useAction, useLive } from "@/api";
+import { EvalScope } from "@/features/suggestions/Outlook";
 import { to } from "@/lib/addresses";
-import { count, points } from "@/lib/format";
-import { Button, Checkbox, Dialog, Facts, Loaded, Notice, PricedAction, Select } from "@/ui";
-
-graphql(`
-  fragment EvalScope on EvalEstimate { likelyUsd atMostUsd priced cases leftOut sides reused smallestGain }
-`);
+import { Button, Checkbox, Dialog, Loaded, Notice, PricedAction, Select } from "@/ui";
 
 const Choices = graphql(`
   query EvalStartChoices($dataset: String!) {
@@ -95,11 +90,7 @@ function Wish({ id, dataset, versions, others }: WishProps) {
     fresh,
   };
   const unchosen = wish.models?.length === 0;
-  const live = useLive(
-    Estimate,
-    { dataset, ...wish },
-    { pause: unchosen, when: (change) => !change.kind.includes("progress") },
-  );
+  const live = useLive(Estimate, { dataset, ...wish }, { pause: unchosen, when: unlessProgress });
   const estimate = live.loading || unchosen ? null : live.data?.dataset?.evalEstimate;
   const start = useAction(Start, { inline: true });
   const confirm = async (confirmedUsd: string) => {
@@ -161,7 +152,7 @@ function Wish({ id, dataset, versions, others }: WishProps) {
       )}
       <hr />
       {live.data?.dataset?.evalEstimate && !unchosen && (
-        <EstimateFacts estimate={live.data.dataset.evalEstimate} />
+        <EvalScope estimate={live.data.dataset.evalEstimate} />
       )}
       {live.error && !unchosen && <Notice tone="warn">{live.error.message}</Notice>}
       <PricedAction
@@ -174,19 +165,5 @@ function Wish({ id, dataset, versions, others }: WishProps) {
         Start
       </PricedAction>
     </>
-  );
-}
-
-export function EstimateFacts({ estimate }: { estimate: EvalScopeFragment }) {
-  return (
-    <Facts
-      items={{
-        Cases: count(estimate.cases),
-        "Left out": estimate.leftOut > 0 && count(estimate.leftOut),
-        Sides: estimate.sides.join(", "),
-        "Answers reused": estimate.reused > 0 && count(estimate.reused),
-        "Smallest provable gain": estimate.smallestGain != null && points(estimate.smallestGain),
-      }}
-    />
   );
 }

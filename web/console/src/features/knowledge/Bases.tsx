@@ -12,8 +12,7 @@ import {
   Input,
   Loaded,
   Page,
-  Pager,
-  Table,
+  PagedTable,
   usePaging,
   type Values,
 } from "@/ui";
@@ -55,38 +54,36 @@ export default function Bases() {
       <Card flush>
         <Loaded live={live}>
           {({ knowledgeBases }) => (
-            <>
-              <Table
-                label="Knowledge bases"
-                rows={knowledgeBases.nodes}
-                empty={empty}
-                columns={[
-                  {
-                    header: "Name",
-                    cell: (row) => (
-                      <>
-                        <Link className="row-link" to={to.knowledgeBase(row.name)}>
-                          {row.name}
-                        </Link>
-                        <p className="muted small clamp">{row.description}</p>
-                      </>
-                    ),
-                  },
-                  {
-                    header: "Used by",
-                    wide: true,
-                    cell: (row) => <AgentLinks agents={row.agents} />,
-                  },
-                  {
-                    header: "Search",
-                    wide: true,
-                    cell: (row) => <EmbeddingBadge state={row.embedding.state} />,
-                  },
-                  { header: "Documents", end: true, cell: (row) => count(row.documentCount) },
-                ]}
-              />
-              <Pager paging={paging} of={knowledgeBases} />
-            </>
+            <PagedTable
+              label="Knowledge bases"
+              paging={paging}
+              of={knowledgeBases}
+              empty={empty}
+              columns={[
+                {
+                  header: "Name",
+                  cell: (row) => (
+                    <>
+                      <Link className="row-link" to={to.knowledgeBase(row.name)}>
+                        {row.name}
+                      </Link>
+                      <p className="muted small clamp">{row.description}</p>
+                    </>
+                  ),
+                },
+                {
+                  header: "Used by",
+                  wide: true,
+                  cell: (row) => <AgentLinks agents={row.agents} />,
+                },
+                {
+                  header: "Search",
+                  wide: true,
+                  cell: (row) => <EmbeddingBadge state={row.embedding.state} />,
+                },
+                { header: "Documents", end: true, cell: (row) => count(row.documentCount) },
+              ]}
+            />
           )}
         </Loaded>
       </Card>

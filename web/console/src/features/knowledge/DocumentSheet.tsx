@@ -10,12 +10,12 @@ import {
   Disclosure,
   Empty,
   Form,
-  FormDialog,
   JsonField,
   jsonOf,
   Loaded,
   Markdown,
   Time,
+  useDeleting,
   type Values,
 } from "@/ui";
 import { useBase } from "./Base";
@@ -93,29 +93,20 @@ export function DocumentSheet({ id, onClose }: { id: string; onClose: () => void
   );
 }
 
-function Deleting({ shown, onDone }: Props & { onDone: () => void }) {
-  const [open, setOpen] = useState(false);
-  const remove = useAction(Delete, {
-    inline: true,
-    leaving: true,
-    done: "The document is deleted",
+function Deleting({ shown: { id, name }, onDone }: Props & { onDone: () => void }) {
+  const { ask, dialog } = useDeleting({
+    name,
+    consequence: "Agents stop finding it at once.",
+    mutation: Delete,
+    variables: { id },
+    leave: onDone,
   });
   return (
     <>
-      <Button small icon={Trash2} onClick={() => setOpen(true)}>
+      <Button small icon={Trash2} onClick={ask}>
         Delete
       </Button>
-      {open && (
-        <FormDialog
-          danger
-          title={`Delete ${shown.name}?`}
-          description="Agents stop finding it at once."
-          submit="Delete"
-          action={remove}
-          onClose={() => setOpen(false)}
-          onSubmit={async () => (await remove.run({ id: shown.id })) && onDone()}
-        />
-      )}
+      {dialog}
     </>
   );
 }

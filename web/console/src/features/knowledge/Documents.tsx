@@ -13,9 +13,8 @@ import {
   Facts,
   Filters,
   Loaded,
-  Pager,
+  PagedTable,
   SearchBox,
-  Table,
   Time,
   usePaging,
   useParam,
@@ -68,38 +67,36 @@ export default function Documents() {
           <Loaded live={live}>
             {({ knowledgeBase }) =>
               knowledgeBase && (
-                <>
-                  <Table
-                    label="Documents"
-                    rows={knowledgeBase.documents.nodes}
-                    empty={empty}
-                    columns={[
-                      {
-                        header: "Name",
-                        cell: (row) => (
-                          <div className="row">
-                            <button
-                              type="button"
-                              className="row-link"
-                              onClick={() => setOpen(row.id)}
-                            >
-                              {row.name}
-                            </button>
-                            {row.readers && <Badge icon={Lock}>Restricted</Badge>}
-                          </div>
-                        ),
-                      },
-                      { header: "Size", end: true, cell: (row) => size(row.size) },
-                      {
-                        header: "Changed",
-                        end: true,
-                        wide: true,
-                        cell: (row) => <Time at={row.updatedAt} />,
-                      },
-                    ]}
-                  />
-                  <Pager paging={paging} of={knowledgeBase.documents} />
-                </>
+                <PagedTable
+                  label="Documents"
+                  paging={paging}
+                  of={knowledgeBase.documents}
+                  empty={empty}
+                  columns={[
+                    {
+                      header: "Name",
+                      cell: (row) => (
+                        <div className="row">
+                          <button
+                            type="button"
+                            className="row-link"
+                            onClick={() => setOpen(row.id)}
+                          >
+                            {row.name}
+                          </button>
+                          {row.readers && <Badge icon={Lock}>Restricted</Badge>}
+                        </div>
+                      ),
+                    },
+                    { header: "Size", end: true, cell: (row) => size(row.size) },
+                    {
+                      header: "Changed",
+                      end: true,
+                      wide: true,
+                      cell: (row) => <Time at={row.updatedAt} />,
+                    },
+                  ]}
+                />
               )
             }
           </Loaded>

@@ -1,8 +1,16 @@
 import { Trash2 } from "lucide-react";
-import { useState } from "react";
-import { useNavigate } from "react-router";
 import { graphql, useAction, useLive } from "@/api";
-import { Button, Card, Checkbox, Form, FormDialog, Input, Loaded, Select, type Values } from "@/ui";
+import {
+  Button,
+  Card,
+  Checkbox,
+  Form,
+  Input,
+  Loaded,
+  Select,
+  useDeleting,
+  type Values,
+} from "@/ui";
 import { useBase } from "./Base";
 import { Reach } from "./Reach";
 
@@ -115,33 +123,23 @@ function Fields({ models }: { models: string[] }) {
 
 function Deleting() {
   const { id, name, agents } = useBase();
-  const navigate = useNavigate();
-  const [open, setOpen] = useState(false);
-  const remove = useAction(Delete, {
-    inline: true,
-    leaving: true,
-    done: "The knowledge base is deleted",
+  const { ask, dialog } = useDeleting({
+    name,
+    consequence: "All of its documents go with it.",
+    mutation: Delete,
+    variables: { id },
+    leave: "/knowledge",
   });
   return (
     <div>
       <Button
         icon={Trash2}
         blocked={agents.length ? "Unbind it from its agents first." : null}
-        onClick={() => setOpen(true)}
+        onClick={ask}
       >
         Delete this knowledge base
       </Button>
-      {open && (
-        <FormDialog
-          danger
-          title={`Delete ${name}?`}
-          description="All of its documents go with it."
-          submit="Delete"
-          action={remove}
-          onClose={() => setOpen(false)}
-          onSubmit={async () => (await remove.run({ id })) && navigate("/knowledge")}
-        />
-      )}
+      {dialog}
     </div>
   );
 }

@@ -1,6 +1,6 @@
 import { ClipboardList, Columns2, Lock } from "lucide-react";
 import { useState } from "react";
-import { graphql, useLive, useViewer } from "@/api";
+import { graphql, unlessProgress, useLive, useViewer } from "@/api";
 import type { ReportFiguresFragment } from "@/gql/graphql";
 import { count, dayAndTime, plural } from "@/lib/format";
 import {
@@ -59,11 +59,7 @@ function Overview() {
   const [chosen] = useParam("report");
   const [outcome, setOutcome] = useState<{ started?: string; deleted?: number }>({});
   const paging = usePaging(selector, 10);
-  const live = useLive(
-    Query,
-    { ...selector, ...paging.variables },
-    { when: (change) => !change.kind.includes("progress") },
-  );
+  const live = useLive(Query, { ...selector, ...paging.variables }, { when: unlessProgress });
   const ended = (next: typeof outcome) => {
     setOutcome(next);
     select(selector);

@@ -1,7 +1,7 @@
 import { Play } from "lucide-react";
 import { useState } from "react";
 import { Link } from "react-router";
-import { graphql, useAction, useLive } from "@/api";
+import { graphql, unlessProgress, useAction, useLive } from "@/api";
 import { to } from "@/lib/addresses";
 import { count } from "@/lib/format";
 import { Button, Dialog, Facts, Notice, PricedAction, Progress } from "@/ui";
@@ -51,7 +51,7 @@ export function RunEvaluation(props: Props) {
 
 function Confirmation({ selector, onStarted, onClose }: Props & { onClose: () => void }) {
   const { data, error } = useLive(Estimate, selector, {
-    when: (change) => !change.kind.includes("progress"),
+    when: unlessProgress,
   });
   const start = useAction(Start, { inline: true });
   const estimate = data?.evaluationEstimate;

@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { money } from "@/lib/format";
-import { Input, Notice } from "@/ui";
+import { AmountInput, Notice } from "@/ui";
 import type { Session } from "./session";
 
 type Price = { likelyUsd: string; atMostUsd: string } | null | undefined;
@@ -22,11 +22,8 @@ export function useLimit(session: Session) {
         title={`This costs about ${money(price.likelyUsd)}, and ${money(left)} of the limit is left`}
       >
         <div className="limit">
-          <Input
+          <AmountInput
             label="New limit for the session (USD)"
-            type="number"
-            min={0}
-            step="any"
             value={value}
             onChange={(event) => setText(event.target.value)}
           />

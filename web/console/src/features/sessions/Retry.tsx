@@ -1,6 +1,6 @@
 import { RotateCw } from "lucide-react";
 import { graphql, useAction } from "@/api";
-import { Button, Card, Disclosure, Form, Input, Notice } from "@/ui";
+import { AmountInput, Button, Card, Disclosure, Form, Notice } from "@/ui";
 import { REASONS, type Session } from "./session";
 
 const RetryStep = graphql(`
@@ -34,19 +34,10 @@ export function Retry({ session }: { session: Session }) {
           </div>
           <Disclosure summary="Allow more spending">
             <div className="columns">
-              <Input
-                label="More for this step (USD)"
-                name="moreUsd"
-                type="number"
-                min={0}
-                step="any"
-              />
-              <Input
+              <AmountInput label="More for this step (USD)" name="moreUsd" />
+              <AmountInput
                 label="Limit for the session (USD)"
                 name="budgetUsd"
-                type="number"
-                min={0}
-                step="any"
                 defaultValue={Number(budgetUsd)}
               />
             </div>

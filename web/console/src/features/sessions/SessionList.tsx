@@ -3,7 +3,7 @@ import { Link } from "react-router";
 import { graphql, useLive } from "@/api";
 import { to } from "@/lib/addresses";
 import { dayAndTime, money } from "@/lib/format";
-import { Card, Empty, Loaded, Pager, Status, Table, usePaging } from "@/ui";
+import { Card, Empty, Loaded, PagedTable, Status, usePaging } from "@/ui";
 import { standing } from "./session";
 
 const Sessions = graphql(`
@@ -32,50 +32,48 @@ export function SessionList({ name }: { name: string }) {
       <Loaded live={live}>
         {({ agent }) =>
           agent && (
-            <>
-              <Table
-                label="Improvement sessions"
-                rows={agent.sessions.nodes}
-                empty={
-                  <Empty icon={Sparkles} title="No sessions yet">
-                    Improve leads from what went wrong to a tested change.
-                  </Empty>
-                }
-                columns={[
-                  {
-                    header: "Started",
-                    cell: ({ id, createdAt }) => (
-                      <Link className="row-link" to={to.session(name, id)}>
-                        {dayAndTime(createdAt)}
-                      </Link>
-                    ),
+            <PagedTable
+              label="Improvement sessions"
+              paging={paging}
+              of={agent.sessions}
+              empty={
+                <Empty icon={Sparkles} title="No sessions yet">
+                  Improve leads from what went wrong to a tested change.
+                </Empty>
+              }
+              columns={[
+                {
+                  header: "Started",
+                  cell: ({ id, createdAt }) => (
+                    <Link className="row-link" to={to.session(name, id)}>
+                      {dayAndTime(createdAt)}
+                    </Link>
+                  ),
+                },
+                { header: "By", wide: true, cell: (row) => row.createdBy?.name },
+                {
+                  header: "Result",
+                  wide: true,
+                  cell: (row) => {
+                    const { verdict } = row.selectedAttempt ?? row.currentAttempt;
+                    return verdict ? <Status value={verdict} /> : "–";
                   },
-                  { header: "By", wide: true, cell: (row) => row.createdBy?.name },
-                  {
-                    header: "Result",
-                    wide: true,
-                    cell: (row) => {
-                      const { verdict } = row.selectedAttempt ?? row.currentAttempt;
-                      return verdict ? <Status value={verdict} /> : "–";
-                    },
-                  },
-                  {
-                    header: "Decision",
-                    cell: (row) => (
-                      <Status value={row.status}>
-                        {row.version
-                          ? `Published as v${row.version.number}`
-                          : row.status === "WAITING"
-                            ? "Waiting for you"
-                            : standing(row)}
-                      </Status>
-                    ),
-                  },
-                  { header: "Cost", end: true, wide: true, cell: (row) => money(row.spentUsd) },
-                ]}
-              />
-              <Pager paging={paging} of={agent.sessions} />
-            </>
+                },
+                {
+                  header: "Decision",
+                  cell: (row) => (
+                    <Status value={row.status}>
+                      {row.version
+                        ? `Published as v${row.version.number}`
+                        : row.status === "WAITING"
+                          ? "Waiting for you"
+                          : standing(row)}
+                    </Status>
+                  ),
+                },
+                { header: "Cost", end: true, wide: true, cell: (row) => money(row.spentUsd) },
+              ]}
+            />
           )
         }
       </Loaded>

@@ -4,7 +4,7 @@ import { graphql, useAction, useLive } from "@/api";
 import type { AgentFragment } from "@/gql/graphql";
 import { to } from "@/lib/addresses";
 import { count, money, plural, points } from "@/lib/format";
-import { Dialog, Disclosure, Input, Notice, PricedAction, Stat, Stats } from "@/ui";
+import { AmountInput, Dialog, Disclosure, Notice, PricedAction, Stat, Stats } from "@/ui";
 import { useAgent } from "../agents/agent";
 import Evals from "../agents/Evals";
 import { Outlook } from "../suggestions/Outlook";
@@ -94,11 +94,8 @@ function Setup({ agent }: { agent: AgentFragment }) {
       </p>
       <Disclosure summary="Show details">
         <div className="limit">
-          <Input
+          <AmountInput
             label="Limit for the session (USD)"
-            type="number"
-            min={0}
-            step="any"
             value={limit}
             onChange={(event) => setLimit(event.target.value)}
           />

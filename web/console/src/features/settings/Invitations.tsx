@@ -3,7 +3,7 @@ import { useState } from "react";
 import { graphql, useAction, useLive } from "@/api";
 import type { Role } from "@/gql/graphql";
 import { words } from "@/lib/format";
-import { Button, Card, FormDialog, Input, Pager, Table, Time, usePaging, type Values } from "@/ui";
+import { Button, Card, FormDialog, Input, PagedTable, Time, usePaging, type Values } from "@/ui";
 import { KnowledgeAdminField, RoleField } from "./roles";
 import { Secret } from "./Secret";
 
@@ -77,9 +77,10 @@ export function Invitations() {
   if (!invitations?.totalCount) return null;
   return (
     <Card title="Open invitations" flush>
-      <Table
+      <PagedTable
         label="Invitations"
-        rows={invitations.nodes}
+        paging={paging}
+        of={invitations}
         columns={[
           { header: "Email", cell: (row) => <span className="prewrap">{row.email}</span> },
           { header: "Role", cell: (row) => words(row.role) },
@@ -95,7 +96,6 @@ export function Invitations() {
           },
         ]}
       />
-      <Pager paging={paging} of={invitations} />
     </Card>
   );
 }

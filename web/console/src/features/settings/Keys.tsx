@@ -3,7 +3,7 @@ import { useState } from "react";
 import { graphql, useAction, useLive } from "@/api";
 import type { KeysRowFragment as Key } from "@/gql/graphql";
 import { day } from "@/lib/format";
-import { Button, Card, Empty, FormDialog, Loaded, Pager, Status, Table, usePaging } from "@/ui";
+import { Button, Card, Empty, FormDialog, Loaded, PagedTable, Status, usePaging } from "@/ui";
 import { NewKey, PERMISSIONS } from "./NewKey";
 import { Secret } from "./Secret";
 
@@ -42,46 +42,44 @@ export default function Keys() {
       >
         <Loaded live={live}>
           {({ keys }) => (
-            <>
-              <Table
-                label="Keys"
-                rows={keys.nodes}
-                empty={<Empty icon={KeyRound} title="No keys yet" />}
-                columns={[
-                  {
-                    header: "Key",
-                    cell: (key) => (
-                      <>
-                        <p className="strong">{key.name}</p>
-                        <code className="muted">{key.hint}</code>
-                      </>
+            <PagedTable
+              label="Keys"
+              paging={paging}
+              of={keys}
+              empty={<Empty icon={KeyRound} title="No keys yet" />}
+              columns={[
+                {
+                  header: "Key",
+                  cell: (key) => (
+                    <>
+                      <p className="strong">{key.name}</p>
+                      <code className="muted">{key.hint}</code>
+                    </>
+                  ),
+                },
+                { header: "Acts as", wide: true, cell: (key) => key.member.name },
+                { header: "May", wide: true, cell: scopeOf },
+                {
+                  header: "Expires",
+                  wide: true,
+                  cell: (key) => (key.expiresAt ? day(key.expiresAt) : "Never"),
+                },
+                { header: "State", cell: (key) => <Status value={key.state} /> },
+                {
+                  header: "",
+                  cell: (key) =>
+                    key.state === "ACTIVE" && (
+                      <Button
+                        small
+                        aria-label={`Revoke ${key.name}`}
+                        onClick={() => setEnding(key)}
+                      >
+                        Revoke
+                      </Button>
                     ),
-                  },
-                  { header: "Acts as", wide: true, cell: (key) => key.member.name },
-                  { header: "May", wide: true, cell: scopeOf },
-                  {
-                    header: "Expires",
-                    wide: true,
-                    cell: (key) => (key.expiresAt ? day(key.expiresAt) : "Never"),
-                  },
-                  { header: "State", cell: (key) => <Status value={key.state} /> },
-                  {
-                    header: "",
-                    cell: (key) =>
-                      key.state === "ACTIVE" && (
-                        <Button
-                          small
-                          aria-label={`Revoke ${key.name}`}
-                          onClick={() => setEnding(key)}
-                        >
-                          Revoke
-                        </Button>
-                      ),
-                  },
-                ]}
-              />
-              <Pager paging={paging} of={keys} />
-            </>
+                },
+              ]}
+            />
           )}
         </Loaded>
       </Card>

@@ -11,8 +11,7 @@ import {
   Loaded,
   Menu,
   MenuItem,
-  Pager,
-  Table,
+  PagedTable,
   usePaging,
 } from "@/ui";
 import { Invitations, InviteButton } from "./Invitations";
@@ -51,31 +50,28 @@ export default function Members() {
       >
         <Loaded live={live}>
           {({ members }) => (
-            <>
-              <Table
-                label="Members"
-                rows={members.nodes}
-                columns={[
-                  { header: "Name", cell: (member) => <Person member={member} /> },
-                  {
-                    header: "Role",
-                    cell: (member) => (
-                      <div className="row">
-                        {words(member.role)}{" "}
-                        {member.knowledgeAdmin && <Badge>Knowledge admin</Badge>}
-                      </div>
-                    ),
-                  },
-                  { header: "Joined", wide: true, cell: (member) => day(member.createdAt) },
-                  manages && {
-                    header: "",
-                    cell: (member) =>
-                      (role === "OWNER" || member.role !== "OWNER") && <Actions member={member} />,
-                  },
-                ]}
-              />
-              <Pager paging={paging} of={members} />
-            </>
+            <PagedTable
+              label="Members"
+              paging={paging}
+              of={members}
+              columns={[
+                { header: "Name", cell: (member) => <Person member={member} /> },
+                {
+                  header: "Role",
+                  cell: (member) => (
+                    <div className="row">
+                      {words(member.role)} {member.knowledgeAdmin && <Badge>Knowledge admin</Badge>}
+                    </div>
+                  ),
+                },
+                { header: "Joined", wide: true, cell: (member) => day(member.createdAt) },
+                manages && {
+                  header: "",
+                  cell: (member) =>
+                    (role === "OWNER" || member.role !== "OWNER") && <Actions member={member} />,
+                },
+              ]}
+            />
           )}
         </Loaded>
       </Card>

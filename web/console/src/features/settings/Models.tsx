@@ -1,24 +1,10 @@
-import { Cpu, Pencil, Plus } from "lucide-react";
-import { useState } from "react";
+import { Cpu } from "lucide-react";
 import { graphql, useAction, useLive } from "@/api";
 import type { ModelsRowFragment as Model } from "@/gql/graphql";
 import { money } from "@/lib/format";
-import {
-  Badge,
-  Button,
-  Card,
-  Disclosure,
-  Empty,
-  FormDialog,
-  IconButton,
-  Input,
-  Loaded,
-  Pager,
-  Table,
-  usePaging,
-  type Values,
-} from "@/ui";
-import { NameField } from "./NameField";
+import { AmountInput, Badge, type Column, Disclosure, Input, usePaging, type Values } from "@/ui";
+import { Registry } from "./Registry";
+
 import { StoredSecret, secretOf } from "./StoredSecret";
 
 graphql(
@@ -27,7 +13,7 @@ graphql(
 
 const List = graphql(`
   query Models($first: Int, $after: String) {
-    modelProfiles(first: $first, after: $after) { totalCount pageInfo { hasNextPage endCursor } nodes { ...ModelsRow } }
+    entries: modelProfiles(first: $first, after: $after) { totalCount pageInfo { hasNextPage endCursor } nodes { ...ModelsRow } }
   }
 `);
 
@@ -48,72 +34,41 @@ const COMMON_PROVIDERS = [
   "local",
 ];
 
+const COLUMNS: Column<Model>[] = [
+  { header: "Name", cell: (row) => <span className="strong">{row.name}</span> },
+  {
+    header: "Model",
+    cell: (row) => (
+      <>
+        <p className="prewrap">{row.model}</p>
+        <p className="muted small prewrap">{row.baseUrl ?? row.provider}</p>
+      </>
+    ),
+  },
+  { header: "Per million tokens", wide: true, cell: priceOf },
+  {
+    header: "Key",
+    wide: true,
+    cell: (row) => (row.hasApiKey ? <Badge tone="good">Stored</Badge> : <Badge>None</Badge>),
+  },
+];
+
 export default function Models() {
   const paging = usePaging(null, 100);
-  const live = useLive(List, paging.variables);
-  const [editing, setEditing] = useState<Partial<Model>>();
-  const taken = live.data?.modelProfiles.nodes.map((each) => each.name) ?? [];
+  const save = useAction(Save, { done: "Model saved", inline: true });
   return (
-    <>
-      <Card
-        title="Models"
-        description="Agents, judges and helpers use these by name."
-        actions={
-          <Button variant="primary" icon={Plus} onClick={() => setEditing({})}>
-            Add model
-          </Button>
-        }
-        flush
-      >
-        <Loaded live={live}>
-          {({ modelProfiles }) => (
-            <>
-              <Table
-                label="Models"
-                rows={modelProfiles.nodes}
-                rowKey={(row) => row.name}
-                empty={
-                  <Empty icon={Cpu} title="No models yet">
-                    Add one before you create an agent.
-                  </Empty>
-                }
-                columns={[
-                  { header: "Name", cell: (row) => <span className="strong">{row.name}</span> },
-                  {
-                    header: "Model",
-                    cell: (row) => (
-                      <>
-                        <p className="prewrap">{row.model}</p>
-                        <p className="muted small prewrap">{row.baseUrl ?? row.provider}</p>
-                      </>
-                    ),
-                  },
-                  { header: "Per million tokens", wide: true, cell: priceOf },
-                  {
-                    header: "Key",
-                    wide: true,
-                    cell: (row) =>
-                      row.hasApiKey ? <Badge tone="good">Stored</Badge> : <Badge>None</Badge>,
-                  },
-                  {
-                    header: "",
-                    cell: (row) => (
-                      <IconButton
-                        icon={Pencil}
-                        label={`Edit ${row.name}`}
-                        onClick={() => setEditing(row)}
-                      />
-                    ),
-                  },
-                ]}
-              />
-              <Pager paging={paging} of={modelProfiles} />
-            </>
-          )}
-        </Loaded>
-      </Card>
-      {editing && <Editor model={editing} taken={taken} onClose={() => setEditing(undefined)} />}
-    </>
+    <Registry
+      title="Models"
+      description="Agents, judges and helpers use these by name."
+      noun="model"
+      icon={Cpu}
+      live={useLive(List, paging.variables)}
+      paging={paging}
+      columns={COLUMNS}
+      fields={(model) => <Fields model={model} refused={save.errors.length > 0} />}
+      action={save}
+      onSave={(name, values) => save.run({ name, profile: profileOf(values) })}
+    />
   );
 }
 
@@ -122,36 +77,17 @@ function priceOf({ inputPrice, outputPrice, provider }: Model) {
   return provider === "local" ? "Free" : "List price";
 }
 
-function Editor({
-  model,
-  taken,
-  onClose,
-}: {
-  model: Partial<Model>;
-  taken: string[];
-  onClose: () => void;
-}) {
-  const save = useAction(Save, { done: "Model saved", inline: true });
+function Fields({ model, refused }: { model: Partial<Model>; refused: boolean }) {
   const price = (label: string, name: "inputPrice" | "outputPrice") => (
-    <Input
+    <AmountInput
       label={label}
       name={name}
-      type="number"
-      min={0}
-      step="any"
       hint="USD per million tokens."
       defaultValue={model[name] == null ? "" : Number(model[name])}
     />
   );
   return (
-    <FormDialog
-      title={model.name ? `Edit ${model.name}` : "Add a model"}
-      submit="Save"
-      action={save}
-      onClose={onClose}
-      onSubmit={(values) => save.run({ name: values.text("name"), profile: profileOf(values) })}
-    >
-      <NameField fixed={model.name} taken={taken} hint="What agents call it, such as main." />
+    <>
       <div className="columns">
         <Input
           label="Provider"
@@ -170,7 +106,7 @@ function Editor({
       <StoredSecret label="API key" name="apiKey" stored={model.hasApiKey} />
       <Disclosure
         summary="Own server and prices"
-        open={!!model.baseUrl || model.inputPrice != null || save.errors.length > 0}
+        open={!!model.baseUrl || model.inputPrice != null || refused}
       >
         <Input
           label="Base URL"
@@ -192,7 +128,7 @@ function Editor({
           defaultValue={model.contextTokens ?? ""}
         />
       </Disclosure>
-    </FormDialog>
+    </>
   );
 }
 

@@ -1,4 +1,4 @@
-import { Pause, Pencil, Play, Plus, Trash2, Webhook as WebhookIcon } from "lucide-react";
+import { Pause, Pencil, Play, Plus, Webhook as WebhookIcon } from "lucide-react";
 import { useState } from "react";
 import { graphql, useAction, useLive } from "@/api";
 import type { WebhooksRowFragment as Webhook } from "@/gql/graphql";
@@ -11,9 +11,9 @@ import {
   Loaded,
   Menu,
   MenuItem,
-  Pager,
+  PagedTable,
   Status,
-  Table,
+  useDeleting,
   usePaging,
   useParam,
   type Values,
@@ -59,9 +59,10 @@ export default function Webhooks() {
       <Loaded live={live}>
         {({ webhooks }) => (
           <>
-            <Table
+            <PagedTable
               label="Webhooks"
-              rows={webhooks.nodes}
+              paging={paging}
+              of={webhooks}
               empty={<Empty icon={WebhookIcon} title="No webhooks yet" />}
               columns={[
                 {
@@ -88,7 +89,6 @@ export default function Webhooks() {
                 { header: "", cell: (row) => <Actions webhook={row} /> },
               ]}
             />
-            <Pager paging={paging} of={webhooks} />
             {open && <Deliveries id={open} onClose={() => setOpen(null)} />}
           </>
         )}
@@ -157,15 +157,19 @@ function NewWebhook() {
 }
 
 function Actions({ webhook: { id, name, types, pausedBecause } }: { webhook: Webhook }) {
-  const [dialog, setDialog] = useState<"events" | "delete">();
+  const [choosing, setChoosing] = useState(false);
   const pause = useAction(Update);
   const update = useAction(Update, { done: "Events saved", inline: true });
-  const remove = useAction(Delete, { done: `Deleted ${name}`, inline: true });
-  const close = () => setDialog(undefined);
+  const deleting = useDeleting({
+    name,
+    consequence: "Its log of deliveries goes with it.",
+    mutation: Delete,
+    variables: { id },
+  });
   return (
     <>
       <Menu label={`Actions for ${name}`}>
-        <MenuItem icon={Pencil} onSelect={() => setDialog("events")}>
+        <MenuItem icon={Pencil} onSelect={() => setChoosing(true)}>
           Choose events
         </MenuItem>
         <MenuItem
@@ -174,32 +178,20 @@ function Actions({ webhook: { id, name, types, pausedBecause } }: { webhook: Web
         >
           {pausedBecause ? "Resume" : "Pause"}
         </MenuItem>
-        <MenuItem icon={Trash2} danger onSelect={() => setDialog("delete")}>
-          Delete
-        </MenuItem>
+        {deleting.item}
       </Menu>
-      {dialog === "events" && (
+      {choosing && (
         <FormDialog
           title={`Events of ${name}`}
           submit="Save"
           action={update}
-          onClose={close}
+          onClose={() => setChoosing(false)}
           onSubmit={(values) => update.run({ id, types: typesOf(values) })}
         >
           <TypesField types={types} />
         </FormDialog>
       )}
-      {dialog === "delete" && (
-        <FormDialog
-          title={`Delete ${name}?`}
-          description="Its log of deliveries goes with it."
-          submit="Delete"
-          danger
-          action={remove}
-          onClose={close}
-          onSubmit={() => remove.run({ id })}
-        />
-      )}
+      {deleting.dialog}
     </>
   );
 }

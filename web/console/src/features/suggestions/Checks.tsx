@@ -5,7 +5,7 @@ import { to } from "@/lib/addresses";
 import { plural } from "@/lib/format";
 import { Card, Dialog, PricedAction, Progress, Status, Time } from "@/ui";
 import { titleOf } from "../evals/EvalRunsTable";
-import { EvalOutlook, Outlook } from "./Outlook";
+import { EvalScope, Outlook } from "./Outlook";
 import { useTarget } from "./Target";
 
 graphql(`
@@ -18,7 +18,7 @@ graphql(`
 
 const Estimate = graphql(`
   query CheckEstimate($name: String!, $dataset: ID, $suite: ID) {
-    agent(name: $name) { checkEstimate(dataset: $dataset, suite: $suite) { ...EvalOutlook } }
+    agent(name: $name) { checkEstimate(dataset: $dataset, suite: $suite) { ...EvalScope } }
   }
 `);
 
@@ -42,7 +42,7 @@ export function CheckDialog({ agent, onClose }: { agent: AgentFragment; onClose:
       onClose={onClose}
     >
       {field}
-      <Outlook live={live}>{estimate && <EvalOutlook estimate={estimate} />}</Outlook>
+      <Outlook live={live}>{estimate && <EvalScope estimate={estimate} />}</Outlook>
       <PricedAction
         estimate={estimate}
         action={check}

@@ -1,11 +1,11 @@
 import type { ReactNode } from "react";
 import { graphql, type Live } from "@/api";
-import type { EvalOutlookFragment } from "@/gql/graphql";
+import type { EvalScopeFragment } from "@/gql/graphql";
 import { count, points } from "@/lib/format";
 import { Facts, Loading, Notice } from "@/ui";
 
 graphql(`
-  fragment EvalOutlook on EvalEstimate {
+  fragment EvalScope on EvalEstimate {
     likelyUsd atMostUsd priced cases leftOut sides reused smallestGain
   }
 `);
@@ -16,7 +16,7 @@ export function Outlook({ live, children }: { live: Live<unknown>; children?: Re
   return live.loading && !children ? <Loading /> : children;
 }
 
-export function EvalOutlook({ estimate }: { estimate: EvalOutlookFragment }) {
+export function EvalScope({ estimate }: { estimate: EvalScopeFragment }) {
   const { sides, cases, leftOut, reused, smallestGain } = estimate;
   return (
     <Facts

@@ -4,13 +4,13 @@ import type { FindingEffect, RequestLineFragment, RequestResultFragment } from "
 import { to } from "@/lib/addresses";
 import { count, money } from "@/lib/format";
 import {
+  AmountInput,
   Badge,
   Button,
   Card,
   Dialog,
   Facts,
   Form,
-  Input,
   LinkButton,
   Loaded,
   NotFound,
@@ -186,12 +186,9 @@ function Steering({ request }: { request: RequestResultFragment }) {
       action={resume}
       onSubmit={({ optional }) => resume.run({ id, moreUsd: optional("moreUsd") })}
     >
-      <Input
+      <AmountInput
         label="Allow this much more (USD)"
         name="moreUsd"
-        type="number"
-        min={0}
-        step="any"
         hint="Leave it empty to stay within the confirmed price."
       />
       <div className="row">

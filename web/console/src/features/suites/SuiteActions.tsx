@@ -1,10 +1,9 @@
-import { Pencil, Play, Trash2 } from "lucide-react";
+import { Pencil, Play } from "lucide-react";
 import { useState } from "react";
-import { useNavigate } from "react-router";
-import { graphql, useAction, useLive } from "@/api";
-import { EstimateFacts } from "@/features/evals/StartRun";
+import { graphql, unlessProgress, useAction, useLive } from "@/api";
+import { EvalScope } from "@/features/suggestions/Outlook";
 import type { SuitePageFragment } from "@/gql/graphql";
-import { Button, Dialog, FormDialog, Menu, MenuItem, Notice, PricedAction, Select } from "@/ui";
+import { Button, Dialog, FormDialog, Menu, Notice, PricedAction, Select, useDeleting } from "@/ui";
 import { SettingsFields, settingsOf } from "./SuiteForm";
 
 const Update = graphql(`
@@ -36,12 +35,17 @@ const Run = graphql(`
 `);
 
 export function SuiteActions({ suite }: { suite: SuitePageFragment }) {
-  const navigate = useNavigate();
-  const [open, setOpen] = useState<"edit" | "run" | "delete">();
+  const [open, setOpen] = useState<"edit" | "run">();
   const close = () => setOpen(undefined);
   const update = useAction(Update, { inline: true, done: "The suite is saved" });
-  const remove = useAction(Delete, { inline: true, leaving: true, done: "The suite is deleted" });
   const { id, name } = suite;
+  const deleting = useDeleting({
+    name,
+    consequence: "Its history goes with it.",
+    mutation: Delete,
+    variables: { id },
+    leave: "/suites",
+  });
   const mayEdit = suite.agent.permissions.includes("EDIT");
   return (
     <>
@@ -60,13 +64,7 @@ export function SuiteActions({ suite }: { suite: SuitePageFragment }) {
       >
         Run suite
       </Button>
-      {mayEdit && (
-        <Menu>
-          <MenuItem danger icon={Trash2} onSelect={() => setOpen("delete")}>
-            Delete
-          </MenuItem>
-        </Menu>
-      )}
+      {mayEdit && <Menu>{deleting.item}</Menu>}
       {open === "edit" && (
         <FormDialog
           title={`Edit ${name}`}
@@ -78,17 +76,7 @@ export function SuiteActions({ suite }: { suite: SuitePageFragment }) {
           <SettingsFields of={suite.settings} />
         </FormDialog>
       )}
-      {open === "delete" && (
-        <FormDialog
-          danger
-          title={`Delete ${name}?`}
-          description="Its history goes with it."
-          submit="Delete"
-          action={remove}
-          onClose={close}
-          onSubmit={async () => (await remove.run({ id })) && navigate("/suites")}
-        />
-      )}
+      {deleting.dialog}
       {open === "run" && <RunDialog suite={suite} onClose={close} />}
     </>
   );
@@ -107,7 +95,7 @@ function RunDialog({ suite, onClose }: { suite: SuitePageFragment; onClose: () =
   const [chosen, setChosen] = useState("");
   const variables = { id: suite.id, version: Number(chosen) || null };
   const live = useLive(Estimate, variables, {
-    when: (change) => !change.kind.includes("progress"),
+    when: unlessProgress,
   });
   const run = useAction(Run, { inline: true });
   const found = live.data?.node?.__typename === "Suite" ? live.data.node : undefined;
@@ -127,7 +115,7 @@ function RunDialog({ suite, onClose }: { suite: SuitePageFragment; onClose: () =
           ...versions,
         ]}
       />
-      {found?.estimate && <EstimateFacts estimate={found.estimate} />}
+      {found?.estimate && <EvalScope estimate={found.estimate} />}
       {live.error && <Notice tone="warn">{live.error.message}</Notice>}
       <PricedAction
         icon={Play}

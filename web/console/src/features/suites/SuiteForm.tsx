@@ -1,11 +1,11 @@
 import { Plus } from "lucide-react";
 import { useState } from "react";
 import { useNavigate } from "react-router";
-import { graphql, useAction, useLive } from "@/api";
+import { graphql, unlessProgress, useAction, useLive } from "@/api";
 import type { SuiteSettingsFieldsFragment as Settings, SuiteSettingsInput } from "@/gql/graphql";
 import { to } from "@/lib/addresses";
 import { asPercent, asShare } from "@/lib/shares";
-import { Button, Checkbox, FormDialog, Input, Select, type Values } from "@/ui";
+import { AmountInput, Button, Checkbox, FormDialog, Input, Select, type Values } from "@/ui";
 
 const Datasets = graphql(`
   query SuiteDatasets {
@@ -27,7 +27,7 @@ export function NewSuite({ agent }: { agent?: string }) {
   const navigate = useNavigate();
   const [open, setOpen] = useState(false);
   const [chosen, setChosen] = useState("");
-  const { data } = useLive(Datasets, {}, { when: (change) => !change.kind.includes("progress") });
+  const { data } = useLive(Datasets, {}, { when: unlessProgress });
   const create = useAction(Create, { inline: true });
   const datasets = data?.datasets.nodes.filter(
     (each) => each.agent?.permissions.includes("EDIT") && (!agent || each.agent.id === agent),
@@ -88,12 +88,9 @@ export function SettingsFields({ of }: { of?: Settings }) {
   return (
     <>
       <div className="columns">
-        <Input
+        <AmountInput
           name="minPassRate"
-          type="number"
-          min={0}
           max={100}
-          step="any"
           required
           label="Lowest pass rate, in percent"
           defaultValue={asPercent(of?.minPassRate ?? 0)}

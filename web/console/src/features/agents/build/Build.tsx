@@ -133,7 +133,7 @@ function SaveBar({ edits, save }: { edits: Edits; save: ActionState }) {
       ? "First choose between your change and theirs, at the top."
       : null;
   return (
-    <div className="agent-savebar stack tight">
+    <div className="action-bar stack tight">
       <Errors errors={errors} />
       <div className="row">
         <span className="grow">{blocked ?? `Unsaved: ${edits.parts.map(nameOf).join(", ")}`}</span>

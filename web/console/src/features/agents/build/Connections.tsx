@@ -6,7 +6,7 @@ import type {
 } from "@/gql/graphql";
 import { Card, Checkbox, Input, Select } from "@/ui";
 import { useAgent } from "../agent";
-import { Choices, Entries, NumberField, namesOf, optionsOf } from "./Controls";
+import { Choices, Entries, NumberField, namesOf, optionsOf, TextField } from "./Controls";
 import type { Editor } from "./edits";
 
 type Props = Editor & { choices: AgentBuildQuery };
@@ -100,11 +100,10 @@ function Specialists({ spec, set, choices }: Props) {
                 value={name}
                 onChange={(event) => update({ name: event.target.value })}
               />
-              <Input
+              <TextField
                 label="Environment"
-                placeholder="Default"
-                value={environment ?? ""}
-                onChange={(event) => update({ environment: event.target.value || null })}
+                value={environment}
+                onChange={(environment) => update({ environment })}
               />
               <NumberField
                 label="Or a fixed version"

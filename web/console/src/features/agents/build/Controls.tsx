@@ -4,7 +4,7 @@ import { Button, Checkbox, IconButton, Input, Textarea } from "@/ui";
 
 type Control<Value> = {
   label: string;
-  hint?: string;
+  hint?: ReactNode;
   value: Value | null | undefined;
   onChange: (value: Value) => void;
 };
@@ -33,6 +33,28 @@ export function NumberField({
     />
   );
 }
+
+export function TextField({ value, onChange, ...field }: Control<string | null>) {
+  return (
+    <Input
+      {...field}
+      placeholder="Default"
+      value={value ?? ""}
+      onChange={({ target }) => onChange(target.value || null)}
+    />
+  );
+}
+
+/** A checkbox that shows `byDefault` until it has a value. */
+export const switchField =
+  (byDefault: boolean) =>
+  ({ value, onChange, ...field }: Control<boolean>) => (
+    <Checkbox
+      {...field}
+      checked={value ?? byDefault}
+      onChange={({ target }) => onChange(target.checked)}
+    />
+  );
 
 /** Shows the text as it is typed while it has the focus, and the value otherwise. */
 export function LinesField({ value, onChange, ...field }: Control<string[]>) {

@@ -1,6 +1,7 @@
 import { MessageSquarePlus, MessagesSquare, SendHorizontal } from "lucide-react";
-import { type KeyboardEvent, useState } from "react";
+import { useState } from "react";
 import { graphql, useAction } from "@/api";
+import { onEnter } from "@/lib/keys";
 import { Button, Card, Empty, Input, Notice, Textarea } from "@/ui";
 import { lacks, useAgent } from "../agent";
 import { useHasEdits } from "../build/edits";
@@ -126,11 +127,7 @@ function Composer({ pending, blocked, onSend }: ComposerProps) {
     if (!text.trim() || pending || blocked) return;
     if (await onSend(text)) setText((now) => (now.startsWith(text) ? now.slice(text.length) : now));
   }
-  function sendOnEnter(event: KeyboardEvent) {
-    if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
-    event.preventDefault();
-    void send();
-  }
+
   return (
     <div className="chat-composer row nowrap">
       <div className="grow">
@@ -141,7 +138,7 @@ function Composer({ pending, blocked, onSend }: ComposerProps) {
           rows={1}
           value={text}
           onChange={(event) => setText(event.target.value)}
-          onKeyDown={sendOnEnter}
+          onKeyDown={onEnter(send)}
         />
       </div>
       <Button

@@ -67,7 +67,7 @@ function Exchange({ run }: { run: ChatRunFragment }) {
   const stop = useAction(Stop);
   return (
     <div className="stack">
-      <p className="chat-question prewrap">{input}</p>
+      <p className="bubble asked prewrap">{input}</p>
       <div className="chat-answer stack tight" aria-busy={status === "RUNNING"}>
         <ToolCalls calls={toolCalls} />
         {output && <Markdown text={output} />}
