@@ -38,6 +38,8 @@ export function addressOf(node: Linked | null): string | undefined {
       return to.agent(node.agent.name);
     case "EvalRun":
       return to.evalRun(node.id);
+    case "Suite":
+      return to.suite(node.id);
     case "SuiteRun":
       return node.evalRun ? to.evalRun(node.evalRun.id) : undefined;
     case "Run":

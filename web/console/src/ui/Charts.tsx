@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
-import { count, percent } from "@/lib/format";
+import { count, day, percent } from "@/lib/format";
 import type { Tone } from "./Badge";
+import { Tip } from "./Button";
 
 export type Colour = Tone | "one" | "two" | "three";
 type Format = (value: number) => string;
@@ -13,7 +14,9 @@ export function Progress({
   max = 1,
   label,
   colour = "one",
+  thick,
 }: {
+  thick?: boolean;
   value: number;
   max?: number;
   label: string;
@@ -21,7 +24,7 @@ export function Progress({
 }) {
   return (
     <div
-      className="bar"
+      className={thick ? "bar thick" : "bar"}
       role="progressbar"
       aria-label={label}
       aria-valuenow={Math.min(value, max)}
@@ -48,7 +51,7 @@ export function RateBar({ rate, colour }: { rate: Rate; colour?: Colour }) {
   );
 }
 
-type Part = { label: string; value: number; colour: Colour };
+export type Part = { label: string; value: number; colour: Colour };
 
 /** A whole in parts, as one bar with a legend. */
 export function SplitBar({ parts, format = count }: { parts: Part[]; format?: Format }) {
@@ -62,56 +65,13 @@ export function SplitBar({ parts, format = count }: { parts: Part[]; format?: Fo
             <span key={label} style={{ width: share(value, total), background: paint(colour) }} />
           ))}
       </div>
-      <Legend entries={parts.map((part) => ({ ...part, note: format(part.value) }))} />
-    </div>
-  );
-}
-
-function Legend({ entries }: { entries: { label: string; colour: Colour; note?: string }[] }) {
-  return (
-    <ul className="legend">
-      {entries.map(({ label, colour, note }) => (
-        <li key={label}>
-          <i style={{ background: paint(colour) }} /> {label} {note && <b>{note}</b>}
-        </li>
-      ))}
-    </ul>
-  );
-}
-
-type BarChartProps = {
-  label: string;
-  series: { label: string; colour: Colour }[];
-  /** Each bar's `values` are stacked in the order of `series`. */
-  bars: { label: string; values: number[] }[];
-  format?: Format;
-};
-
-export function BarChart({ label, series, bars, format = count }: BarChartProps) {
-  const top = Math.max(0, ...bars.map((bar) => bar.values.reduce((a, b) => a + b, 0)));
-  const described = bars.map(
-    ({ label, values }) =>
-      `${label}: ${series.map((each, at) => `${each.label} ${format(values[at] ?? 0)}`).join(", ")}`,
-  );
-  return (
-    <div className="stack tight">
-      <Plot
-        label={`${label}. ${described.join("; ")}`}
-        ticks={[format(top), format(0)]}
-        ends={bars}
-      >
-        {bars.map((bar, index) => (
-          <div key={index} className="plot-bar" title={described[index]}>
-            {series.map(({ label, colour }, at) => (
-              <span
-                key={label}
-                style={{ height: share(bar.values[at] ?? 0, top), background: paint(colour) }}
-              />
-            ))}
-          </div>
+      <ul className="legend">
+        {parts.map(({ label, colour, value }) => (
+          <li key={label}>
+            <i style={{ background: paint(colour) }} /> {label} <b>{format(value)}</b>
+          </li>
         ))}
-      </Plot>
-      {series.length > 1 && <Legend entries={series} />}
+      </ul>
     </div>
   );
 }
@@ -149,7 +109,9 @@ export function LineChart({ label, points, max = 1, format = percent, spark }: L
         <polyline points={line} />
       </svg>
       {placed.slice(spark ? -1 : 0).map(({ title, x, y }) => (
-        <i key={x} className="plot-dot" title={title} style={{ left: `${x}%`, top: `${y}%` }} />
+        <Tip key={x} text={title}>
+          <i className="plot-dot" style={{ left: `${x}%`, top: `${y}%` }} />
+        </Tip>
       ))}
     </>
   );
@@ -165,6 +127,19 @@ export function LineChart({ label, points, max = 1, format = percent, spark }: L
     </Plot>
   );
 }
+
+/** The points of a `LineChart`, for each day on which answers were graded. */
+export const ratePoints = (days: readonly { day: string; rate: Rate }[]) =>
+  days.flatMap(({ day: date, rate: { share, passed, failed } }) =>
+    share == null
+      ? []
+      : {
+          label: day(date),
+          value: share,
+          at: Date.parse(date),
+          note: `${passed} of ${passed + failed}`,
+        },
+  );
 
 type PlotProps = { label: string; ticks: string[]; ends: { label: string }[]; children: ReactNode };
 

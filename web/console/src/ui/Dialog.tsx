@@ -25,6 +25,7 @@ export function Dialog({ title, description, size = "normal", onClose, children 
         <Radix.Content
           className={`dialog dialog-${size}`}
           {...(description ? {} : { "aria-describedby": undefined })}
+          onOpenAutoFocus={focusFormOrSelf}
           onCloseAutoFocus={() => opener?.focus()}
           onInteractOutside={(event) => size !== "side" && event.preventDefault()}
         >
@@ -40,6 +41,14 @@ export function Dialog({ title, description, size = "normal", onClose, children 
       </Radix.Portal>
     </Radix.Root>
   );
+}
+
+/** What is there to be read, or is still loading, would otherwise open on its Close button. */
+function focusFormOrSelf(event: Event) {
+  const dialog = event.target as HTMLElement;
+  if (dialog.querySelector("form, textarea")) return;
+  event.preventDefault();
+  dialog.focus();
 }
 
 type FormDialogProps = DialogProps & {

@@ -18,24 +18,26 @@ const LAYOUTS = [
   { value: "split", label: "Side by side" },
 ];
 
-/** Switches every diff, and is remembered. */
+/** Switches every diff, and is remembered. A phone has room for one column only. */
 export function DiffLayout() {
   const choose = (value: string) => {
     localStorage.setItem("diff", value);
     layout.set(value);
   };
   return (
-    <Segmented
-      label="Layout of differences"
-      options={LAYOUTS}
-      value={layout.useValue()}
-      onChange={choose}
-    />
+    <div className="only-wide">
+      <Segmented
+        label="Layout of differences"
+        options={LAYOUTS}
+        value={layout.useValue()}
+        onChange={choose}
+      />
+    </div>
   );
 }
 
 export function Diff({ lines }: { lines: readonly Line[] }) {
-  const split = layout.useValue() === "split";
+  const split = layout.useValue() === "split" && matchMedia("(width >= 800px)").matches;
   if (!lines.length) return <p className="diff diff-fold">No differences</p>;
   const rows = split ? paired(lines) : lines.map((line) => [line]);
   return (

@@ -1,9 +1,10 @@
-import { ChevronRight } from "lucide-react";
+import { ChevronRight, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
+import { Fragment } from "react";
 import { Link, NavLink, useSearchParams } from "react-router";
 import { count as counted } from "@/lib/format";
 
-export type Tab = { to: string; label: string; count?: number; end?: boolean };
+export type Tab = { to: string; label: string; count?: number; end?: boolean; icon?: LucideIcon };
 
 type PageProps = {
   title: string;
@@ -22,10 +23,11 @@ export function Page({ title, description, crumbs, badges, actions, tabs, childr
       <div className="page-head">
         {crumbs && (
           <nav aria-label="Breadcrumbs" className="crumbs">
-            {crumbs.map(({ to, label }) => (
-              <Link key={to} to={to}>
-                {label} <ChevronRight />
-              </Link>
+            {crumbs.map(({ to, label }, index) => (
+              <Fragment key={to}>
+                {index > 0 && <ChevronRight />}
+                <Link to={to}>{label}</Link>
+              </Fragment>
             ))}
           </nav>
         )}
@@ -50,8 +52,9 @@ export function Page({ title, description, crumbs, badges, actions, tabs, childr
 export function Tabs({ label, tabs }: { label: string; tabs: Tab[] }) {
   return (
     <nav aria-label={label} className="tabs">
-      {tabs.map(({ to, label, count, end }) => (
+      {tabs.map(({ to, label, count, end, icon: Icon }) => (
         <NavLink key={to} to={to} end={end} preventScrollReset ref={revealIfCurrent}>
+          {Icon && <Icon />}
           {label}
           {!!count && <span className="count">{counted(count)}</span>}
         </NavLink>

@@ -28,7 +28,7 @@ export function PricedAction({
   const paid = estimate && Number(estimate.atMostUsd) > 0;
   const unpaid = estimate?.priced === false ? "The model has no known price" : "No charge";
   return (
-    <div className="stack tight">
+    <div className="priced stack tight">
       <div className="row">
         <Button
           variant="primary"

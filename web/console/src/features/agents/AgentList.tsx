@@ -17,6 +17,7 @@ import {
   Notice,
   Page,
   PagedTable,
+  ratePoints,
   Select,
   Status,
   Textarea,
@@ -30,7 +31,7 @@ graphql(`
     draft { spec { description model } }
     latestVersion { number }
     openSession { id status }
-    passRates { day rate { share total } }
+    passRates { day rate { passed failed share total } }
   }
 `);
 
@@ -135,9 +136,7 @@ function Attention({
 }
 
 function PassRate({ agent }: { agent: AgentRowFragment }) {
-  const points = agent.passRates.flatMap(({ day, rate }) =>
-    rate.share == null ? [] : [{ label: String(day), value: rate.share }],
-  );
+  const points = ratePoints(agent.passRates);
   const last = agent.passRates.at(-1)?.rate;
   if (!last) return <span className="muted">Not measured</span>;
   return (

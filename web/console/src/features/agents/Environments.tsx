@@ -25,6 +25,7 @@ import { Expandable } from "../suggestions/Expandable";
 import { NewSuite } from "../suites/SuiteForm";
 import { SuiteBadge } from "../suites/SuitesTable";
 import { lacks, useAgent } from "./agent";
+import { Calling } from "./Calling";
 import { PromoteDialog } from "./PromoteDialog";
 
 graphql(`
@@ -151,6 +152,9 @@ function Environment({ environment }: { environment: EnvironmentCardFragment }) 
         )}
       </div>
       <hr />
+      <Expandable summary="How to call it">
+        <Calling environment={name} />
+      </Expandable>
       <Expandable summary="What it has served">
         <History id={id} />
       </Expandable>

@@ -3,7 +3,7 @@ import { useState } from "react";
 import { graphql, useLive } from "@/api";
 import type { AgentEvalsQuery } from "@/gql/graphql";
 import { to } from "@/lib/addresses";
-import { day, percent, plural, words } from "@/lib/format";
+import { percent, plural, words } from "@/lib/format";
 import {
   Button,
   Card,
@@ -13,6 +13,7 @@ import {
   Loaded,
   Notice,
   Pager,
+  ratePoints,
   usePaging,
   useParam,
 } from "@/ui";
@@ -165,9 +166,7 @@ export default function Evals() {
 function PassRates({ days }: { days: NonNullable<AgentEvalsQuery["agent"]>["passRates"] }) {
   const last = days.at(-1);
   if (!last) return null;
-  const points = days.flatMap(({ day: date, rate }) =>
-    rate.share == null ? [] : [{ label: day(`${date}T12:00`), value: rate.share }],
-  );
+
   return (
     <Card
       title="Pass rate"
@@ -178,7 +177,7 @@ function PassRates({ days }: { days: NonNullable<AgentEvalsQuery["agent"]>["pass
         </span>
       }
     >
-      <LineChart label="Pass rate in evals, over 30 days" points={points} />
+      <LineChart label="Pass rate in evals, over 30 days" points={ratePoints(days)} />
     </Card>
   );
 }

@@ -33,7 +33,8 @@ type Target = {
   on: { agent: string; dataset?: string; suite?: string };
 };
 
-export function CheckProposal({ id }: { id: string }) {
+/** `first` makes it the main action, as it is until the change has been checked. */
+export function CheckProposal({ id, first }: { id: string; first: boolean }) {
   const { agents } = useBody();
   const [open, setOpen] = useState(false);
   const close = () => setOpen(false);
@@ -53,12 +54,16 @@ export function CheckProposal({ id }: { id: string }) {
   );
   return (
     <>
-      <Button small icon={FlaskConical} onClick={() => setOpen(true)}>
-        Test it
+      <Button
+        variant={first ? "primary" : "secondary"}
+        icon={FlaskConical}
+        onClick={() => setOpen(true)}
+      >
+        Check with evals
       </Button>
       {open && (
         <Dialog
-          title="Test the change"
+          title="Check with evals"
           description="Both sides run the agent's published version, and only this text differs."
           onClose={close}
         >
@@ -99,7 +104,7 @@ function Choice({
   return (
     <>
       <Select
-        label="Test it on"
+        label="Check it on"
         options={targets}
         value={chosen}
         onChange={(event) => setChosen(event.target.value)}

@@ -1,9 +1,10 @@
 import { Sparkles } from "lucide-react";
 import { useState } from "react";
 import { graphql, unlessProgress, useAction, useLive } from "@/api";
+import { RefusedIdeas } from "@/features/suggestions/Evidence";
 import type { BodyRequestStateFragment as Request } from "@/gql/graphql";
 import { count, money, plural } from "@/lib/format";
-import { Card, Disclosure, Loaded, Notice, PricedAction, Select, Status, Time } from "@/ui";
+import { Card, Loaded, Notice, PricedAction, Select, Status, Time } from "@/ui";
 import { useBody } from "./Body";
 import { useKind } from "./kinds";
 import { Proposal } from "./Proposal";
@@ -11,7 +12,7 @@ import { Proposal } from "./Proposal";
 graphql(`
   fragment BodyRequestState on BodyRequest {
     status reason summary answersRead answersAvailable costUsd createdAt
-    refused { idea message }
+    refused { ...RefusedIdea }
   }
 `);
 
@@ -130,16 +131,7 @@ function LastRequest({ request }: { request: Request }) {
       </p>
       {request.reason && <Notice tone="warn">{request.reason}</Notice>}
       {request.summary && <p className="prewrap">{request.summary}</p>}
-      {request.refused.length > 0 && (
-        <Disclosure summary={`${plural(request.refused.length, "idea")} not added`}>
-          {request.refused.map(({ idea, message }, index) => (
-            <div key={index}>
-              <p className="prewrap">{idea}</p>
-              <p className="muted small">{message}</p>
-            </div>
-          ))}
-        </Disclosure>
-      )}
+      <RefusedIdeas ideas={request.refused} />
     </Card>
   );
 }

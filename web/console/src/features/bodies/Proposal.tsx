@@ -3,9 +3,10 @@ import { useState } from "react";
 import { Link } from "react-router";
 import { graphql, useAction } from "@/api";
 import { Reach } from "@/features/knowledge/Reach";
+import { Quotes } from "@/features/suggestions/Evidence";
+import { Expected } from "@/features/suggestions/Proposal";
 import type { BodyProposalDetailFragment } from "@/gql/graphql";
 import { to } from "@/lib/addresses";
-import { plural } from "@/lib/format";
 import {
   Button,
   Card,
@@ -25,10 +26,10 @@ graphql(`
   fragment BodyProposalDetail on BodyProposal {
     id revision rationale expectedEffect unsupported droppedQuotes
     diff { ...DiffLine }
-    quotes { label text run { id } }
+    quotes { ...Quoted }
     effects { ...Reach }
     applyBlocked { message }
-    checks { id status reason triesDone triesPlanned createdAt agent { name } comparison { verdict summary } }
+    checks { id status reason triesDone triesPlanned createdAt agent { name } comparison { verdict summary } suiteVerdict { text } }
   }
 `);
 
@@ -53,10 +54,15 @@ export function Proposal({ proposal }: Props) {
       <Card
         title="Proposed change"
         actions={<DiffLayout />}
-        footer={mayEdit && <Decision proposal={proposal} />}
+        footer={
+          <>
+            <CheckProposal id={proposal.id} first={!proposal.checks.length} />
+            {mayEdit && <Decision proposal={proposal} />}
+          </>
+        }
       >
         <Diff lines={proposal.diff} />
-        <p className="prewrap">{proposal.rationale}</p>
+        <Expected effect={proposal.expectedEffect} />
         {proposal.unsupported.length > 0 && (
           <Notice tone="warn" title="Not found in the evidence">
             {proposal.unsupported.join(", ")}. Make sure that this is true.
@@ -65,14 +71,12 @@ export function Proposal({ proposal }: Props) {
         {proposal.applyBlocked && mayEdit && (
           <Notice tone="warn">{proposal.applyBlocked.message}</Notice>
         )}
-        <Evidence proposal={proposal} />
-        {proposal.expectedEffect && (
-          <Disclosure summary="Expected effect">
-            <p className="prewrap">{proposal.expectedEffect}</p>
-          </Disclosure>
-        )}
+        <Disclosure open summary="Why, and the evidence">
+          <p className="prewrap">{proposal.rationale}</p>
+          <Quotes quotes={proposal.quotes} dropped={proposal.droppedQuotes} />
+        </Disclosure>
       </Card>
-      <Card title="Checks" footer={<CheckProposal id={proposal.id} />}>
+      <Card title="Checks">
         {!proposal.checks.length && (
           <p className="muted">
             Not tested. Applying takes effect at once, so measure it on an agent first.
@@ -83,24 +87,6 @@ export function Proposal({ proposal }: Props) {
         ))}
       </Card>
     </div>
-  );
-}
-
-function Evidence({ proposal: { quotes, droppedQuotes } }: Props) {
-  return (
-    <Disclosure open summary={`Evidence: ${plural(quotes.length, "quote")}`}>
-      {quotes.map(({ label, text, run }, index) => (
-        <blockquote key={index} className="quote">
-          <p className="prewrap">{text}</p>
-          <p className="muted small">{run ? <Link to={to.run(run.id)}>{label}</Link> : label}</p>
-        </blockquote>
-      ))}
-      {droppedQuotes > 0 && (
-        <p className="muted small">
-          Left out: {plural(droppedQuotes, "quote")} not found or past a limit.
-        </p>
-      )}
-    </Disclosure>
   );
 }
 
@@ -121,7 +107,7 @@ function CheckResult({ check }: { check: BodyProposalDetailFragment["checks"][nu
         <Progress label="Tries done" value={check.triesDone} max={check.triesPlanned} />
       )}
       <p>
-        {check.comparison?.summary ?? check.reason}{" "}
+        {check.comparison?.summary ?? check.reason} {check.suiteVerdict?.text}{" "}
         <Link to={to.evalRun(check.id)}>See the answers</Link>
       </p>
     </div>
@@ -142,14 +128,14 @@ function Decision({ proposal }: Props) {
   return (
     <>
       <Button
-        variant="primary"
+        variant={proposal.checks.length ? "primary" : "secondary"}
         icon={Check}
         blocked={proposal.applyBlocked?.message}
         onClick={() => setOpen("apply")}
       >
         Apply
       </Button>
-      <Button icon={X} onClick={() => setOpen("discard")}>
+      <Button variant="ghost" icon={X} onClick={() => setOpen("discard")}>
         Discard
       </Button>
       {open === "apply" && (

@@ -2,13 +2,16 @@ import { CircleCheck, TriangleAlert } from "lucide-react";
 import { useState } from "react";
 import { Link } from "react-router";
 import { graphql, useLive } from "@/api";
+import { ImproveButton } from "@/features/sessions/ImproveButton";
 import { to } from "@/lib/addresses";
 import { count, plural } from "@/lib/format";
-import { Badge, Button, Card, Empty } from "@/ui";
+import { Button, Card, Empty } from "@/ui";
 
 const Trouble = graphql(`
   query DashboardTrouble($name: String!) {
     agent(name: $name) {
+      name permissions needsAttention openSession { id }
+     
       suggestionCounts { waiting }
       environments {
         name
@@ -65,13 +68,14 @@ function Row({ id, name }: { id: string; name: string }) {
                 plural(figures.runs, "run"),
                 figures.ratedDown.count && `${count(figures.ratedDown.count)} rated down`,
                 figures.failed.count && `${count(figures.failed.count)} failed`,
+                waiting && plural(waiting, "suggestion"),
               ]
                 .filter(Boolean)
                 .join(" · ")
             : "\u00a0"}
         </p>
       </div>
-      {!!waiting && <Badge tone="info">{plural(waiting, "suggestion")}</Badge>}
+      {agent && <ImproveButton small agent={agent} />}
     </li>
   );
 }

@@ -1,34 +1,42 @@
+import { useState } from "react";
 import { graphql, unlessProgress, useLive, useViewer } from "@/api";
+import { EvalRunsTable } from "@/features/evals/EvalRunsTable";
 import type { DashboardQuery } from "@/gql/graphql";
 import { count, day, money, percent, plural } from "@/lib/format";
-import { LinkButton, Loaded, Page, Stat, Stats } from "@/ui";
+import { Card, LinkButton, Loaded, Page, Stat, Stats } from "@/ui";
 import { Attention } from "./Attention";
 import { FirstSteps } from "./FirstSteps";
 import { PassRates } from "./PassRates";
 import { Spending, totalOf } from "./Spending";
 import { Waiting, waitingCount } from "./Waiting";
 
+import "./dashboard.css";
+
 const Overview = graphql(`
-  query Dashboard($money: Boolean!, $approves: Boolean!) {
+  query Dashboard($money: Boolean!, $approves: Boolean!, $waiting: Int!) {
     ...DashboardWaiting
     modelProfiles(first: 1) { totalCount }
     agents(first: 1000) { totalCount nodes { id name needsAttention } }
+    evalRuns(first: 5) { nodes { ...EvalRunRow } }
     passRates { day rate { passed failed share } }
     budget @include(if: $money) { limitUsd spentUsd }
     spending @include(if: $money) { purpose usd }
   }
 `);
 
+const AT_A_TIME = 6;
+
 export default function Dashboard() {
   const { can, organisation } = useViewer();
-  const variables = { money: can("BUDGETS_MANAGE"), approves: can("APPROVALS_DECIDE") };
+  const [waiting, setWaiting] = useState(AT_A_TIME);
+  const variables = { waiting, money: can("BUDGETS_MANAGE"), approves: can("APPROVALS_DECIDE") };
   const live = useLive(Overview, variables, { when: unlessProgress });
   return (
     <Page title="Dashboard" description={organisation.name}>
       <Loaded live={live}>
         {(data) =>
           data.agents.totalCount ? (
-            <Panels data={data} />
+            <Panels data={data} onMore={() => setWaiting(waiting + AT_A_TIME)} />
           ) : (
             <FirstSteps hasModel={data.modelProfiles.totalCount > 0} />
           )
@@ -38,7 +46,7 @@ export default function Dashboard() {
   );
 }
 
-function Panels({ data }: { data: DashboardQuery }) {
+function Panels({ data, onMore }: { data: DashboardQuery; onMore: () => void }) {
   const flagged = data.agents.nodes.filter((agent) => agent.needsAttention);
   const latest = data.passRates.at(-1);
   return (
@@ -56,7 +64,7 @@ function Panels({ data }: { data: DashboardQuery }) {
           hint={
             latest
               ? `${count(latest.rate.passed)} of ${count(latest.rate.passed + latest.rate.failed)} on ${day(latest.day)}`
-              : "No eval run in 30 days"
+              : "No whole dataset run in 30 days"
           }
         />
         {data.spending && (
@@ -67,23 +75,40 @@ function Panels({ data }: { data: DashboardQuery }) {
           />
         )}
       </Stats>
-      <div className="halves">
-        <Waiting data={data} />
-        <PassRates days={data.passRates} agents={data.agents.nodes} />
-        <Attention agents={flagged} />
-        {data.spending && (
-          <Spending
-            title="Spending"
-            spending={data.spending}
-            budget={data.budget}
-            actions={
-              <LinkButton small to="/settings/budgets">
-                Budgets
-              </LinkButton>
-            }
-          />
-        )}
+      <div className="halves dashboard">
+        <div className="stack">
+          <Waiting data={data} onMore={onMore} />
+          <Attention agents={flagged} />
+        </div>
+        <div className="stack">
+          <PassRates days={data.passRates} agents={data.agents.nodes} />
+          {data.spending && (
+            <Spending
+              title="Spending"
+              spending={data.spending}
+              budget={data.budget}
+              actions={
+                <LinkButton small to="/settings/budgets">
+                  Budgets
+                </LinkButton>
+              }
+            />
+          )}
+        </div>
       </div>
+      {data.evalRuns.nodes.length > 0 && (
+        <Card
+          flush
+          title="Latest evals"
+          actions={
+            <LinkButton small to="/evals">
+              See all
+            </LinkButton>
+          }
+        >
+          <EvalRunsTable showDataset runs={data.evalRuns.nodes} />
+        </Card>
+      )}
     </>
   );
 }

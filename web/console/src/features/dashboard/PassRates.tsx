@@ -1,8 +1,7 @@
 import { ChartLine } from "lucide-react";
 import { graphql, unlessProgress, useLive } from "@/api";
 import type { DashboardQuery } from "@/gql/graphql";
-import { day } from "@/lib/format";
-import { Card, Empty, LineChart, Select, useParam } from "@/ui";
+import { Card, Empty, LineChart, LinkButton, ratePoints, Select, useParam } from "@/ui";
 
 type Days = DashboardQuery["passRates"];
 
@@ -15,17 +14,7 @@ const OfAgent = graphql(`
 export function PassRates({ days, agents }: { days: Days; agents: { name: string }[] }) {
   const [name, setName] = useParam("agent");
   const chosen = useLive(OfAgent, { name }, { pause: !name, when: unlessProgress });
-  const points = (name ? (chosen.data?.agent?.passRates ?? []) : days).flatMap(
-    ({ day: date, rate }) =>
-      rate.share === null
-        ? []
-        : {
-            label: day(date),
-            value: rate.share,
-            at: Date.parse(date),
-            note: `${rate.passed} of ${rate.passed + rate.failed}`,
-          },
-  );
+  const points = ratePoints(name ? (chosen.data?.agent?.passRates ?? []) : days);
   const options = [
     { value: "", label: "All agents" },
     ...agents.map(({ name }) => ({ value: name, label: name })),
@@ -44,8 +33,16 @@ export function PassRates({ days, agents }: { days: Days; agents: { name: string
       {points.length ? (
         <LineChart label="Pass rate by day" points={points} />
       ) : (
-        <Empty icon={ChartLine} title="No eval runs yet">
-          Run a dataset against an agent to start this chart.
+        <Empty
+          icon={ChartLine}
+          title="No whole dataset has been run"
+          action={
+            <LinkButton small to="/datasets">
+              Choose a dataset
+            </LinkButton>
+          }
+        >
+          Evals and suites draw this chart. Checks of changes do not.
         </Empty>
       )}
     </Card>

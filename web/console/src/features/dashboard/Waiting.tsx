@@ -5,16 +5,16 @@ import { graphql } from "@/api";
 import type { DashboardWaitingFragment as Data } from "@/gql/graphql";
 import { to } from "@/lib/addresses";
 import { count, plural } from "@/lib/format";
-import { Badge, Card, Empty, Status, Time } from "@/ui";
+import { Badge, Button, Card, Empty, Status, Time } from "@/ui";
 
 graphql(`
   fragment DashboardWaiting on Query {
-    waitingSessions(first: 8) {
+    waitingSessions(first: $waiting) {
       totalCount
-      nodes { id status step createdAt agent { name } currentAttempt { verdict } }
+      nodes { id status step createdAt agent { name } currentAttempt { verdict } nextStepBlocked { message } }
     }
     approvals(first: 1) @include(if: $approves) { totalCount nodes { tool createdAt } }
-    bodyProposals(first: 4) { totalCount nodes { id createdAt resource { __typename name } } }
+    bodyProposals(first: $waiting) { totalCount nodes { id createdAt resource { __typename name } } }
   }
 `);
 
@@ -29,7 +29,7 @@ const NEXT: Record<string, string> = {
   TEST: "Go on with the test",
 };
 
-export function Waiting({ data }: { data: Data }) {
+export function Waiting({ data, onMore }: { data: Data; onMore: () => void }) {
   const { waitingSessions: sessions, approvals, bodyProposals: proposals } = data;
   const call = approvals?.nodes[0];
   const more =
@@ -38,7 +38,16 @@ export function Waiting({ data }: { data: Data }) {
     <Card
       title="Waiting for you"
       flush
-      footer={more > 0 && <span className="muted">And {count(more)} more</span>}
+      footer={
+        more > 0 && (
+          <>
+            <Button small onClick={onMore}>
+              Show more
+            </Button>
+            <span className="muted small">{count(more)} not shown</span>
+          </>
+        )
+      }
     >
       {!waitingCount(data) && (
         <Empty icon={CircleCheck} title="Nothing is waiting">
@@ -58,14 +67,25 @@ export function Waiting({ data }: { data: Data }) {
           </Item>
         )}
         {sessions.nodes.map(
-          ({ id, agent, status, step, createdAt, currentAttempt: { verdict } }) => (
+          ({
+            id,
+            agent,
+            status,
+            step,
+            createdAt,
+            nextStepBlocked,
+            currentAttempt: { verdict },
+          }) => (
             <Item
               key={id}
               icon={Sparkles}
               to={to.session(agent.name, id)}
               title={`Improve ${agent.name}`}
               detail={
-                status === "FAILED" ? "A step failed" : (NEXT[step] ?? "Decide on the result")
+                status === "FAILED"
+                  ? "A step failed"
+                  : (status === "WAITING" && nextStepBlocked?.message) ||
+                    (NEXT[step] ?? "Decide on the result")
               }
               at={createdAt}
             >

@@ -29,7 +29,8 @@ type Tags = TagResultsFragment["byTag"];
 function SidesTable({ sides }: { sides: readonly Side[] }) {
   const many = sides.length > 2;
   return (
-    <Card flush>
+    <Card flush title="By side">
+      {" "}
       <Table
         label="Sides"
         rows={sides}

@@ -19,6 +19,7 @@ graphql(`
     agent { name permissions }
     dataset { name permissions }
     suiteRun { outcome reasons suite { id name } }
+    suiteVerdict { text judgement { outcome } }
     stability { cases undecided answersChanged gradesChanged summary }
     comparison { ...Verdict ...TagResults }
     sides { ...SideFigures }
@@ -48,7 +49,7 @@ function Shown({ run }: { run: Run }) {
     <Page
       title={titleOf(run)}
       crumbs={[
-        { to: "/datasets", label: "Datasets" },
+        { to: "/evals", label: "Evals" },
         { to: to.dataset(run.dataset.name, "results"), label: run.dataset.name },
       ]}
       badges={<Status value={run.status} />}
@@ -73,9 +74,22 @@ function Shown({ run }: { run: Run }) {
           {run.suiteRun.reasons.join(" ")}
         </Notice>
       )}
+      {run.suiteVerdict && (
+        <Notice
+          tone={SUITE_TONES[run.suiteVerdict.judgement.outcome]}
+          title={run.suiteVerdict.text}
+        >
+          A check is no part of the suite’s history.
+        </Notice>
+      )}
       <Figures run={run} />
 
       <Isolation run={run} />
+      {run.kind === "CHECK" && !!run.comparison?.confirmedRegressions && (
+        <Notice tone="neutral">
+          A check sends nothing to review by itself. Open a failed case to send it.
+        </Notice>
+      )}
       <Breakdown sides={run.sides} tags={run.comparison?.byTag ?? []} />
       <Results
         id={run.id}

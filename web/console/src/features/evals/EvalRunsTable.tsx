@@ -4,7 +4,7 @@ import { graphql } from "@/api";
 import { SuiteBadge } from "@/features/suites/SuitesTable";
 import type { EvalKind, EvalRunRowFragment as Row } from "@/gql/graphql";
 import { to } from "@/lib/addresses";
-import { money, plural } from "@/lib/format";
+import { money, percent, plural } from "@/lib/format";
 import { Progress, RateBar, Status, Table, Time } from "@/ui";
 
 graphql(`
@@ -41,7 +41,7 @@ export function measuredSide<Side extends { rate?: { share?: number | null } | n
   return whole && side?.rate?.share != null ? side : undefined;
 }
 
-type Props = { runs: readonly Row[]; empty: ReactNode; showDataset?: boolean };
+type Props = { runs: readonly Row[]; empty?: ReactNode; showDataset?: boolean };
 
 export function EvalRunsTable({ runs, empty, showDataset }: Props) {
   const about = (run: Row) =>
@@ -73,7 +73,12 @@ export function EvalRunsTable({ runs, empty, showDataset }: Props) {
             ) : run.comparison ? (
               <Status value={run.comparison.verdict} />
             ) : run.status === "COMPLETED" ? (
-              <span className="muted">Completed</span>
+              <>
+                <span className="muted only-wide">Completed</span>
+                <span className="strong number only-narrow">
+                  {percent(rateOf(run)?.share)} passed
+                </span>
+              </>
             ) : (
               <Status value={run.status} />
             ),
@@ -86,8 +91,10 @@ export function EvalRunsTable({ runs, empty, showDataset }: Props) {
   );
 }
 
+const rateOf = (run: Row) => run.sides.at(run.sides.length > 2 ? 0 : -1)?.rate;
+
 function Standing({ run }: { run: Row }) {
-  const rate = run.sides.at(run.sides.length > 2 ? 0 : -1)?.rate;
+  const rate = rateOf(run);
   if (run.status === "RUNNING")
     return (
       <Progress label="Tries done" value={run.triesDone} max={run.triesPlanned} colour="neutral" />

@@ -1,7 +1,18 @@
 import { graphql } from "@/api";
 import type { VerdictFragment as Comparison, PassRateFragment } from "@/gql/graphql";
 import { count, percent, plural, points } from "@/lib/format";
-import { Card, Disclosure, Facts, Notice, Progress, SplitBar, Stat, Stats, Status } from "@/ui";
+import {
+  Card,
+  Disclosure,
+  Facts,
+  Notice,
+  type Part,
+  Progress,
+  SplitBar,
+  Stat,
+  Stats,
+  Status,
+} from "@/ui";
 import "./evals.css";
 
 graphql(`
@@ -26,14 +37,11 @@ export function Verdict({ comparison, baseline = "Before", candidate = "After" }
   const { change } = comparison;
   return (
     <>
-      <Card>
-        <div className="row">
-          <Status value={comparison.verdict} />
-          <span className="muted small">
-            {candidate} against {baseline}
-          </span>
-        </div>
-        <p className="evals-summary">{comparison.summary}</p>
+      <Card
+        title={comparison.summary}
+        description={`${candidate} against ${baseline}`}
+        actions={<Status value={comparison.verdict} />}
+      >
         <Outcomes comparison={comparison} />
         <Cautions comparison={comparison} />
         <Certainty comparison={comparison} />
@@ -96,14 +104,17 @@ function Outcomes({ comparison }: Props) {
   const { cases, confirmedFixes, confirmedRegressions, undecided } = comparison;
   const unconfirmed = comparison.unconfirmedFixes + comparison.unconfirmedRegressions;
   const unchanged = cases - confirmedFixes - confirmedRegressions - unconfirmed - undecided;
+  const others: Part[] = [
+    { label: "Unconfirmed", value: unconfirmed, colour: "warn" },
+    { label: "Undecided", value: undecided, colour: "two" },
+    { label: "Unchanged", value: unchanged, colour: "neutral" },
+  ];
   return (
     <SplitBar
       parts={[
         { label: "Fixed", value: confirmedFixes, colour: "good" },
         { label: "Broken", value: confirmedRegressions, colour: "bad" },
-        { label: "Unconfirmed", value: unconfirmed, colour: "warn" },
-        { label: "Undecided", value: undecided, colour: "two" },
-        { label: "Unchanged", value: unchanged, colour: "neutral" },
+        ...others.filter((each) => each.value > 0),
       ]}
     />
   );

@@ -56,7 +56,7 @@ export function Inbox({ unread = false, latest, onOpen }: Props) {
                 </span>
                 <div className="grow">
                   <Link
-                    className={readAt ? "row-link read" : "row-link"}
+                    className={readAt ? "row-link read" : "row-link unread"}
                     to={addressOf(subject) ?? addressOf(about) ?? "/notifications"}
                     onClick={() => open(id)}
                   >

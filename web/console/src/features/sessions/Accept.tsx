@@ -48,10 +48,12 @@ export function Accept({ session }: { session: Session }) {
             flush
             title={`${plural(changes.length, "change")}, as tested in attempt ${attempt.number}`}
           >
-            {changes.map(({ suggestion }) => (
+            {changes.map(({ suggestion }, index) => (
               <article key={suggestion.id} className="change stack">
                 <div className="row">
-                  <h3>{suggestion.title}</h3>
+                  <h3>
+                    {index + 1}. {suggestion.title}
+                  </h3>
                   <ProposalMarks suggestion={suggestion} />
                   {suggestion.state !== "WAITING" && <Status value={suggestion.state} />}
                 </div>

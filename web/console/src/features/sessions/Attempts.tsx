@@ -1,14 +1,14 @@
 import { Check, Trophy } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { Link } from "react-router";
+import { Link, useNavigate } from "react-router";
 import { graphql, useAction } from "@/api";
 import { to } from "@/lib/addresses";
-import { count, money, plural } from "@/lib/format";
-import { Badge, Button, Disclosure, FormDialog, Notice, RateBar, Status } from "@/ui";
+import { count, money, percent, plural } from "@/lib/format";
+import { Badge, Button, type Colour, Disclosure, FormDialog, Notice, Progress, Status } from "@/ui";
 import { Expandable } from "../suggestions/Expandable";
 import { Attribution } from "./Attribution";
 import { ChangedAnswers } from "./ChangedAnswers";
-import { type Attempt, isWorking, type Session } from "./session";
+import { type Attempt, isWorking, lastAttempt, type Session } from "./session";
 import { SIDES } from "./Testing";
 
 const Keep = graphql(`
@@ -18,6 +18,7 @@ const Keep = graphql(`
 `);
 
 type Props = { session: Session; attempt: Attempt };
+type Comparison = NonNullable<NonNullable<Attempt["test"]>["comparison"]>;
 
 export function AttemptRow({ session, attempt }: Props) {
   const { number, verdict, test, isBest, costUsd } = attempt;
@@ -80,19 +81,46 @@ export function PassRates({ attempt }: { attempt: Attempt }) {
   const net = result.confirmedFixes - result.confirmedRegressions;
   const moved = result.candidate.passed - result.baseline.passed;
   const real = Math.abs(moved) > 1 && net * moved > 0;
+  const colour = net > 0 ? "good" : "bad";
   return (
     <div className="halves">
+      <SideRate label={SIDES[0]} rate={result.baseline} colour="neutral" />
+      <SideRate
+        label={SIDES[1]}
+        rate={result.candidate}
+        colour={real ? colour : "neutral"}
+        note={!real && moved !== 0 && ", which may be noise"}
+      />
+    </div>
+  );
+}
+
+type RateProps = {
+  label: string;
+  rate: Comparison["baseline"];
+  colour: Colour;
+  note?: string | false;
+};
+
+function SideRate({ label, rate: { share, passed, failed }, colour, note }: RateProps) {
+  return (
+    <div className="stack tight">
       <div>
-        <p className="muted small">{SIDES[0]}</p>
-        <RateBar rate={result.baseline} colour="neutral" />
-      </div>
-      <div>
-        <p className="muted small">
-          {SIDES[1]}
-          {!real && moved !== 0 && " (the difference may be noise)"}
+        <p className="muted">{label}</p>
+        <p>
+          <span className={`result-rate text-${colour}`}>{percent(share)}</span>{" "}
+          <span className="muted">
+            {count(passed)} of {count(passed + failed)} passed{note}
+          </span>
         </p>
-        <RateBar rate={result.candidate} colour={real ? (net > 0 ? "good" : "bad") : "neutral"} />
       </div>
+      <Progress
+        thick
+        label={`Passed: ${label}`}
+        value={passed}
+        max={passed + failed}
+        colour={colour}
+      />
     </div>
   );
 }
@@ -110,7 +138,15 @@ export function Cautions({ attempt }: { attempt: Attempt }) {
 
 export function SelectAttempt({ session, attempt, children }: Props & { children: ReactNode }) {
   const [asking, setAsking] = useState(false);
+  const navigate = useNavigate();
   const keep = useAction(Keep, { inline: true });
+  const midway = session.step !== "RESULT";
+  async function select() {
+    const kept = await keep.run({ id: session.id, attempt: attempt.number });
+    if (kept) navigate({ search: "" }, { replace: true });
+    return kept;
+  }
+
   return (
     <>
       <Button onClick={() => setAsking(true)}>{children}</Button>
@@ -120,12 +156,25 @@ export function SelectAttempt({ session, attempt, children }: Props & { children
           description="Its changes will wait for you to accept them. Nothing is published yet."
           submit={`Keep attempt ${attempt.number}`}
           action={keep}
-          onSubmit={() => keep.run({ id: session.id, attempt: attempt.number })}
+          onSubmit={select}
           onClose={() => setAsking(false)}
         >
+          {midway && <Notice>Attempt {lastAttempt(session).number} is given up.</Notice>}
           <Cautions attempt={attempt} />
         </FormDialog>
       )}
     </>
   );
+}
+
+/** In the middle of a later attempt, the way back to each one that was measured. */
+export function EarlierAttempts({ session }: { session: Session }) {
+  if (session.step === "UNDERSTAND" || !session.canSteer) return null;
+  return session.attempts
+    .filter((each) => each.ended && each.selectable)
+    .map((attempt) => (
+      <SelectAttempt key={attempt.number} session={session} attempt={attempt}>
+        Go back to attempt {attempt.number}
+      </SelectAttempt>
+    ));
 }

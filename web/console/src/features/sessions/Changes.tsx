@@ -88,9 +88,7 @@ function AttemptChanges({
       actions={
         <>
           {verdict && <Status value={verdict} />}
-          <div className="only-wide">
-            <DiffLayout />
-          </div>
+          <DiffLayout />
         </>
       }
       footer={!!request?.refused.length && <RefusedIdeas ideas={request.refused} />}

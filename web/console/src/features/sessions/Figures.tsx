@@ -33,8 +33,10 @@ export function Figures({ attempt, children }: { attempt: Attempt; children?: Re
   const result = attempt.test?.comparison;
   if (!result) return null;
   const { confirmedFixes, confirmedRegressions } = result;
-  const unconfirmed = (number: number) =>
-    number ? `${count(number)} more not confirmed` : "Counted once asking again confirms it";
+  const hint = (confirmed: number, unconfirmed: number) => {
+    if (unconfirmed) return `${count(unconfirmed)} more not confirmed`;
+    return confirmed ? "Confirmed by asking again" : "And none unconfirmed";
+  };
   return (
     <Stats>
       <Stat
@@ -42,7 +44,7 @@ export function Figures({ attempt, children }: { attempt: Attempt; children?: Re
         value={
           <span className={confirmedFixes ? "text-good" : undefined}>{count(confirmedFixes)}</span>
         }
-        hint={unconfirmed(result.unconfirmedFixes)}
+        hint={hint(confirmedFixes, result.unconfirmedFixes)}
       />
       <Stat
         label="Newly broken"
@@ -51,7 +53,7 @@ export function Figures({ attempt, children }: { attempt: Attempt; children?: Re
             {count(confirmedRegressions)}
           </span>
         }
-        hint={unconfirmed(result.unconfirmedRegressions)}
+        hint={hint(confirmedRegressions, result.unconfirmedRegressions)}
       />
       <Stat
         label="Questions tested"

@@ -2,6 +2,7 @@ import { type ReactNode, useEffect, useState } from "react";
 import { graphql, useAction, useLive } from "@/api";
 import { Notice, PricedAction } from "@/ui";
 import { useSettled } from "../suggestions/useSettled";
+import { EarlierAttempts } from "./Attempts";
 import { useLimit } from "./Limit";
 import type { Session } from "./session";
 
@@ -69,11 +70,16 @@ export function ContinueAction({ session, note = "", onStarted, children }: Prop
 
 export function NextStep({ session }: { session: Session }) {
   if (session.nextStepBlocked)
-    return <Notice tone="neutral">{session.nextStepBlocked.message}</Notice>;
+    return (
+      <Notice tone="neutral" action={<EarlierAttempts session={session} />}>
+        {session.nextStepBlocked.message}
+      </Notice>
+    );
   if (!session.canSteer)
     return <Notice tone="neutral">Someone who may edit this agent can take the next step.</Notice>;
   return (
-    <div className="step-footer">
+    <div className="action-bar step-footer">
+      <EarlierAttempts session={session} />
       <ContinueAction session={session}>
         Next step: {session.step === "CHANGES" ? "test the selected changes" : "write changes"}
       </ContinueAction>

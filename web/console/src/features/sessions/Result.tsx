@@ -8,6 +8,7 @@ import { Button, Card, Dialog, LinkButton, Notice, Stat, Status, Textarea } from
 import { AttemptRow, PassRates, SelectAttempt } from "./Attempts";
 import { EndSession } from "./Ending";
 import { Figures } from "./Figures";
+import { Glance } from "./Glance";
 import { ContinueAction } from "./NextStep";
 import { Noise } from "./Noise";
 import { type Attempt, missingTopics, REASONS, type Session, selectedAttempt } from "./session";
@@ -61,6 +62,7 @@ export function Result({ session }: { session: Session }) {
           )}
         </Figures>
       )}
+      {leading?.test?.comparison && <Glance attempt={leading} test={leading.test.id} />}
       {improved && noise}
       {ended.length > 0 && (
         <Card

@@ -1,6 +1,7 @@
 import { RotateCw } from "lucide-react";
 import { graphql, useAction } from "@/api";
 import { AmountInput, Button, Card, Disclosure, Form, Notice } from "@/ui";
+import { EarlierAttempts } from "./Attempts";
 import { REASONS, type Session } from "./session";
 
 const RetryStep = graphql(`
@@ -28,7 +29,9 @@ export function Retry({ session }: { session: Session }) {
             <Button type="submit" variant="primary" icon={RotateCw} pending={retry.pending}>
               {reason === "RIGHTS_LOST" ? "Continue this step with my access" : "Retry this step"}
             </Button>
+            <EarlierAttempts session={session} />
             <span className="muted small">
+              {" "}
               It keeps to the confirmed price, and buys nothing twice.
             </span>
           </div>

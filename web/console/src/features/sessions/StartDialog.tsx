@@ -76,7 +76,7 @@ function Setup({ agent }: { agent: AgentFragment }) {
           <div className="session-numbers">
             <Stats>
               <Stat label="Rated or failed runs" value={count(preview.conversationsAvailable)} />
-              <Stat label="Training questions to ask" value={count(preview.trainingQuestions)} />
+              <Stat label="Questions to ask first" value={count(preview.trainingQuestions)} />
               <Stat label="Held out for the test" value={count(preview.estimate.heldOut ?? 0)} />
             </Stats>
           </div>

@@ -11,7 +11,7 @@ const PHASES: Record<TestPhase, string> = {
   ASKING_AGAIN: "Asking again where the result changed",
 };
 
-export const SIDES = ["Today’s agent", "With the changes"];
+export const SIDES = ["Today’s agent", "With the changes"] as const;
 
 export function Testing({ session }: { session: Session }) {
   const attempt = session.attempts.findLast((each) => each.test);

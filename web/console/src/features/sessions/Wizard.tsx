@@ -80,7 +80,9 @@ function Steps({ session }: { session: Session }) {
               Go to the current step
             </LinkButton>
           )}
-          {!session.finishedAt && (shown !== "RESULT" || away) && <EndSession session={session} />}
+          {!session.finishedAt && (shown !== "RESULT" || away) && (
+            <EndSession session={session} variant="secondary" />
+          )}
         </>
       }
     >

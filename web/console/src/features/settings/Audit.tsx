@@ -16,27 +16,10 @@ const Log = graphql(`
   }
 `);
 
-const AREAS = [
-  "agent",
-  "approval",
-  "budget",
-  "cases",
-  "dataset",
-  "document",
-  "environment",
-  "invitation",
-  "key",
-  "knowledge_base",
-  "member",
-  "model",
-  "organisation",
-  "project",
-  "reports",
-  "session",
-  "suggestion",
-  "suite",
-  "webhook",
-];
+const AREAS =
+  `agent approval architect budget cases context_file dataset document endpoint environment invitation
+  key knowledge_base knowledge_draft mcp_server member model organisation person project proposal reports
+  retention session skill suggestion suite topic webhook writing`.split(/\s+/);
 
 /** A time on a day where the viewer is, or undefined unless `date` is one. */
 function moment(date: string, time: string) {

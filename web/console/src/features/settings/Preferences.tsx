@@ -1,3 +1,4 @@
+import { startTransition, useOptimistic } from "react";
 import { graphql, useAction, useLive } from "@/api";
 import type { NotificationChannel, PreferencesQuery } from "@/gql/graphql";
 import { Card, Checkbox, Loaded, Table } from "@/ui";
@@ -16,15 +17,15 @@ type Preference = PreferencesQuery["notificationPreferences"][number];
 
 export default function Preferences() {
   const live = useLive(Chosen, {});
-  const choose = useAction(Choose);
+
   const column = (header: string, channel: NotificationChannel, field: "inApp" | "email") => ({
     header,
     cell: (row: Preference) => (
-      <Checkbox
-        hideLabel
+      <Choice
         label={`${row.label}: ${header}`}
-        checked={row[field]}
-        onChange={(event) => choose.run({ kind: row.kind, channel, enabled: event.target.checked })}
+        kind={row.kind}
+        channel={channel}
+        stored={row[field]}
       />
     ),
   });
@@ -51,4 +52,22 @@ export default function Preferences() {
       </Loaded>
     </div>
   );
+}
+
+type Props = {
+  label: string;
+  kind: Preference["kind"];
+  channel: NotificationChannel;
+  stored: boolean;
+};
+
+function Choice({ label, kind, channel, stored }: Props) {
+  const choose = useAction(Choose);
+  const [shown, show] = useOptimistic(stored);
+  const toggle = () =>
+    startTransition(async () => {
+      show(!shown);
+      await choose.run({ kind, channel, enabled: !shown });
+    });
+  return <Checkbox hideLabel label={label} checked={shown} onChange={toggle} />;
 }

@@ -8,17 +8,13 @@ import { Disclosure } from "@/ui";
 graphql(`fragment Quoted on Quote { label text run { id input } }`);
 graphql(`fragment RefusedIdea on RefusedIdea { idea message }`);
 
+/** Each source once, with all that is quoted from it. */
 export function Quotes({ quotes, dropped }: { quotes: QuotedFragment[]; dropped: number }) {
+  const labels = [...new Set(quotes.map((each) => each.label))];
   return (
     <>
-      {quotes.map(({ label, text, run }, index) => (
-        <figure key={index} className="quote">
-          <figcaption className="muted small clamp">
-            {run ? <Link to={to.run(run.id)}>{label}</Link> : label}
-            {run && ` · ${run.input}`}
-          </figcaption>
-          <blockquote className="prewrap">“{text}”</blockquote>
-        </figure>
+      {labels.map((label) => (
+        <Source key={label} label={label} quotes={quotes.filter((each) => each.label === label)} />
       ))}
       {dropped > 0 && (
         <p className="muted small">
@@ -27,6 +23,25 @@ export function Quotes({ quotes, dropped }: { quotes: QuotedFragment[]; dropped:
         </p>
       )}
     </>
+  );
+}
+
+function Source({ label, quotes }: { label: string; quotes: QuotedFragment[] }) {
+  const run = quotes[0]?.run;
+  // The caption shows the question already.
+  const others = quotes.filter((each) => each.text !== run?.input);
+  return (
+    <figure className="quote">
+      <figcaption className="muted small clamp">
+        {run ? <Link to={to.run(run.id)}>{label}</Link> : label}
+        {run && ` · ${run.input}`}
+      </figcaption>
+      {(others.length ? others : quotes).map(({ text }, index) => (
+        <blockquote key={index} className="prewrap">
+          “{text}”
+        </blockquote>
+      ))}
+    </figure>
   );
 }
 

@@ -56,9 +56,7 @@ export function Panel({ agent: { name, waiting, decided }, refused, actions }: P
           value={shelf.toLowerCase()}
           onChange={choose}
         />
-        <div className="only-wide">
-          <DiffLayout />
-        </div>
+        <DiffLayout />
       </div>
       <Loaded live={live}>
         {({ agent }) =>

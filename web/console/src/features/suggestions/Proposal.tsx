@@ -36,25 +36,41 @@ export function ProposalMarks({ suggestion: { reworded, widensAccess, change } }
   );
 }
 
-/** What a suggestion changes and why, wherever it is shown. `explained` unfolds the why. */
+/** What a suggestion changes and why, wherever it is shown. `explained` sets the why beside it. */
 export function Proposal({ suggestion, explained }: Props & { explained?: boolean }) {
   const { expectedEffect, rationale, quotes, droppedQuotes } = suggestion;
-  const why = quotes.length ? `Why, with ${plural(quotes.length, "quote")}` : "Why";
-  return (
+  const why = (
     <>
-      <Substance suggestion={suggestion} />
-      {expectedEffect && (
-        <p>
-          <span className="strong">Should fix: </span>
-          {expectedEffect}
-        </p>
-      )}
-      <Cautions suggestion={suggestion} />
-      <Disclosure summary={why} open={explained}>
-        <p className="prewrap">{rationale}</p>
-        <Quotes quotes={quotes} dropped={droppedQuotes} />
-      </Disclosure>
+      <p className="prewrap">{rationale}</p>
+      <Quotes quotes={quotes} dropped={droppedQuotes} />
     </>
+  );
+  return (
+    <div className={explained ? "with-aside" : "stack tight"}>
+      <div className="proposal stack">
+        <Substance suggestion={suggestion} />
+        <Expected effect={expectedEffect} />
+        <Cautions suggestion={suggestion} />
+      </div>
+      {explained ? (
+        <div className="proposal-why stack">
+          <h5 className="muted small">Why</h5>
+          {why}
+        </div>
+      ) : (
+        <Disclosure summary={quotes.length ? "Why, and the evidence" : "Why"}>{why}</Disclosure>
+      )}
+    </div>
+  );
+}
+
+export function Expected({ effect }: { effect?: string | null }) {
+  return (
+    effect && (
+      <p className="prewrap">
+        <span className="muted">Expected:</span> {effect}
+      </p>
+    )
   );
 }
 
