@@ -3,7 +3,9 @@ import contextlib
 import pytest
 
 from tests.console.browsing import chromium, open_page
+from tests.console.forked import forked_site
 from tests.console.world import EMAIL, World
+from tests.services.runs.conftest import orders as orders
 from web.console import BUILT
 
 
@@ -13,9 +15,15 @@ def world(api, model_server):
 
 
 @pytest.fixture
-def site(servers):
+def site(environment):
     """A running server, with a worker, on the database of `api` and `world`."""
-    assert (BUILT / "index.html").is_file(), "Build the console first: make setup"
+    with forked_site(environment) as running:
+        yield running
+
+
+@pytest.fixture
+def real_site(servers):
+    """The same from `redraft serve`, which is slower to start. `visit` then goes there."""
     return servers.serve_and_work()
 
 
@@ -26,10 +34,12 @@ def visit(request):
     The server and the browser start on the first visit, so seed before it. After it, call the API
     through `aside`. The test fails if a page had a script error or asked another host for anything.
     """
+    assert (BUILT / "index.html").is_file(), "Build the console first: make setup"
+    site = "real_site" if "real_site" in request.fixturenames else "site"
     problems, started = [], []
 
     def visiting(address, email=EMAIL, **options):
-        url = request.getfixturevalue("site").url
+        url = request.getfixturevalue(site).url
         if not started:
             started.append(stack.enter_context(chromium()))
         page = open_page(started[0], url, problems, email, **options)

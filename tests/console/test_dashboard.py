@@ -32,16 +32,16 @@ def test_the_dashboard_and_the_bell_follow_a_session_live(world, visit):
 
 
 def test_a_page_says_that_it_is_offline_and_catches_up_when_the_server_is_back(
-    world, visit, site, servers
+    world, visit, real_site, servers
 ):
     add_shop(world, "support")
     page = visit("/")
     expect(page.get_by_text("Of 1 agent")).to_be_visible()
 
-    site.stop()
+    real_site.stop()
     expect(page.get_by_text("Offline")).to_be_visible()
     aside(add_shop, world, "kiosk")
-    servers.serve(port=site.url.rpartition(":")[2])
+    servers.serve(port=real_site.url.rpartition(":")[2])
 
     expect(page.get_by_text("Of 2 agents")).to_be_visible()
     expect(page.get_by_text("Offline")).to_be_hidden()

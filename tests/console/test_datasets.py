@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.console.browsing import aside, violations
-from tests.console.controls import press, rows
+from tests.console.controls import pick, press, rows
 from tests.console.seeds.bicycles import add_shop
 from tests.scripted.case_writer import case_writer_replies
 
@@ -107,3 +107,23 @@ def test_drafts_are_written_mended_and_confirmed(world, visit):
     expect(page.get_by_text("No drafts wait here")).to_be_visible()
     page.goto("/datasets/support-questions?text=pupils")
     expect(rows(page, "Cases")).to_contain_text("Does not contain: Sorry")
+
+
+def test_imported_runs_become_a_dataset_which_is_deleted_again(world, visit):
+    world.api.do("agentCreate", name="new", spec={"model": "main"})
+    world.scripts.append(case_writer_replies())
+    page = visit("/activity")
+    press(page, "Import runs")
+    choose(page, "input,output,rating,comment\nCan I return this?,Within 14 days.,down,It is 30.\n")
+    expect(page.get_by_text("1 run added")).to_be_visible()
+    press(page, "Done")
+    expect(rows(page, "Runs")).to_contain_text("Bad")
+
+    page.get_by_role("link", name="Datasets").click()
+    press(page, "New dataset")
+    page.get_by_label("Write it from conversations").check()
+    press(page, "Write dataset")
+    expect(rows(page, "Cases")).to_contain_text("Can I return this?")
+    pick(page, "More actions", "Delete")
+    press(page.get_by_role("dialog"), "Delete")
+    expect(page.get_by_text("No datasets yet")).to_be_visible()

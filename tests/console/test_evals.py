@@ -1,10 +1,14 @@
+from functools import partial
+
 import pytest
 from playwright.sync_api import expect
 
-from tests.console.browsing import violations
+from tests import shop
+from tests.console.browsing import aside, violations
 from tests.console.controls import press, rows
 from tests.console.seeds.bicycles import INSTRUCTIONS, add_shop, evaluate
-from tests.scripted.server import Fail
+from tests.scripted.judge import is_judge
+from tests.scripted.server import Fail, Hang
 from tests.shop import write_instructions
 
 pytestmark = pytest.mark.browser
@@ -60,3 +64,23 @@ def test_a_paused_run_says_why_and_is_resumed(world, visit):
     assert violations(page) == []
     press(page, "Resume")
     expect(page.get_by_text("4 of 16 passed")).to_be_visible()
+
+
+def test_answers_that_the_judge_failed_on_are_graded_again_and_a_run_is_cancelled(world, visit):
+    cases = [{"input": "Can I return a lamp?", "reference_answer": "14 days"}]
+    dataset = shop.open_shop(world.api, world.server, runs=[], cases=cases).dataset
+    start = partial(
+        world.api.do, "evalRunStart", "evalRun { id }", dataset=dataset, confirmedUsd="9"
+    )
+    world.server.script = lambda body: "No grade" if is_judge(body) else shop.STALE
+    ungraded = start()["id"]
+    world.api.work()
+    world.server.script = lambda body: world.reply(body) if is_judge(body) else Hang()
+    page = visit(f"/evals/{ungraded}")
+    press(page, "Grade 1 answer again")
+    expect(page.get_by_text("1 of 1 passed")).to_be_visible()
+
+    page.goto(f"/evals/{aside(start, stability=True)['id']}")
+    press(page, "Cancel run")
+    press(page, "End the run")
+    expect(page.get_by_text("Cancelled", exact=True)).to_be_visible()

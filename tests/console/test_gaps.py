@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 
 from tests import gift_shop
 from tests.console.browsing import aside, violations
+from tests.console.controls import press
 
 pytestmark = pytest.mark.browser
 
@@ -28,3 +29,10 @@ def test_missing_knowledge_is_drafted_checked_and_added(world, visit):
     expect(topic).to_contain_text("Draft added")
     found = aside(world.api.node, gifts.base, "KnowledgeBase", "documents { nodes { text } }")
     assert found["documents"]["nodes"] == [{"text": f"# Wrapping\n\n{gift_shop.FACT}"}]
+
+    press(topic, "Reopen")
+    page.get_by_role("radio", name="Open (1)").click()
+    press(topic, "Mark as covered")
+    expect(page.get_by_role("combobox", name="Document")).not_to_be_empty()
+    press(page.get_by_role("dialog"), "Mark as covered")
+    expect(page.get_by_text("No open gaps")).to_be_visible()

@@ -1,8 +1,9 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests import releases
 from tests.console.browsing import aside, violations
-from tests.console.controls import press, rows
+from tests.console.controls import fill, pick, press, rows
 from tests.console.seeds.library import TRACED, add_handbook, add_workshop
 
 pytestmark = pytest.mark.browser
@@ -13,7 +14,7 @@ def test_a_context_file_is_improved_tested_and_applied(world, visit):
     page = visit("/context-files/shop-rules/improve")
     press(page, "Improve")
     expect(page.locator(".diff-added").first).to_contain_text("30 days")
-    press(page, "Test it")
+    press(page, "Check with evals")
     press(page, "Start")
     expect(page.get_by_text("8 confirmed fixes")).to_be_visible()
     assert violations(page) == []
@@ -24,6 +25,19 @@ def test_a_context_file_is_improved_tested_and_applied(world, visit):
     page.get_by_role("link", name="Versions").click()
     expect(page.locator(".diff-added").first).to_contain_text("30 days")
     assert violations(page) == []
+
+    press(page, "Version 1")
+    press(page, "Restore")
+    press(page.get_by_role("dialog"), "Restore")
+    expect(page.get_by_role("button", name="Version 3")).to_be_visible()
+    page.get_by_role("link", name="Improve").click()
+    press(page, "Improve")
+    press(page, "Discard")
+    press(page.get_by_role("dialog"), "Discard")
+    expect(page.get_by_role("heading", name="Improve this context file")).to_be_visible()
+    assert (
+        "14 days" in aside(world.api.node, world.ids["shop-rules"], "ContextFile", "body")["body"]
+    )
 
 
 def test_an_edit_does_not_silently_overwrite_anothers(world, visit):
@@ -90,3 +104,22 @@ def test_a_run_is_found_rated_and_made_a_case_that_a_suite_asks(world, visit):
     expect(rows(page, "History")).to_contain_text("of 17 passed")
     expect(rows(page, "History")).to_contain_text("90% required")
     assert violations(page) == []
+
+
+def test_a_guard_is_edited_repinned_and_deleted(world, visit):
+    released = releases.open_releases(world.api, world.server)
+    suite = released.suite(guards=True)
+    world.api.do("casesCreate", dataset=released.dataset, cases=[{"input": "Anything new?"}])
+    page = visit(f"/suites/{suite}")
+    press(page, "Use the latest")
+    expect(page.get_by_text("The dataset has changed")).to_have_count(0)
+    press(page, "Edit")
+    fill(page, {"Lowest pass rate, in percent": "75", "Schedule": "every day"})
+    press(page, "Save")
+    expect(page.get_by_label("Schedule")).to_have_attribute("aria-invalid", "true")
+    fill(page, {"Schedule": "0 6 * * 1"})
+    press(page, "Save")
+    expect(page.get_by_text("Needs at least 75%")).to_be_visible()
+    pick(page, "More actions", "Delete")
+    press(page.get_by_role("dialog"), "Delete")
+    expect(page.get_by_text("No suites yet")).to_be_visible()

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from tests import shop
 from tests.console.browsing import NARROW, aside, violations
+from tests.console.controls import press_exactly
 from tests.services.suggestions.test_reviews import DRAFT, finding
 
 pytestmark = pytest.mark.browser
@@ -15,13 +16,9 @@ def agent(world):
     return shop.open_shop(world.api, world.server).agent
 
 
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
 def undo(page):
     page.locator("summary", has_text="Change the instructions").click()
-    press(page, "Undo")
+    press_exactly(page, "Undo")
     expect(page.get_by_role("radio", name="To review (1)")).to_be_checked()
 
 
@@ -41,22 +38,22 @@ def test_a_suggestion_is_accepted_edited_dismissed_and_undone(world, agent, visi
     expect(page.locator("figcaption")).to_have_text("Conversation 1 · Can I send this back?")
     assert violations(page) == []
 
-    press(page, "Accept")
+    press_exactly(page, "Accept")
     expect(page.get_by_role("radio", name="Decided (1)")).to_be_checked()
     assert shop.CURRENT in draft()
     undo(page)
     assert draft() == shop.INSTRUCTIONS
 
-    press(page, "Edit")
+    press_exactly(page, "Edit")
     page.get_by_role("textbox").fill("Returns are accepted for 31 days.")
     expect(page.get_by_role("dialog").locator("ins")).to_have_text("31")
     assert violations(page) == []
-    press(page, "Accept my wording")
+    press_exactly(page, "Accept my wording")
     expect(page.get_by_text("Edited", exact=True)).to_be_visible()
     assert "31 days" in draft()
     undo(page)
 
-    press(page, "Dismiss")
+    press_exactly(page, "Dismiss")
     expect(page.get_by_text("Dismissed", exact=True)).to_be_visible()
     undo(page)
     assert draft() == shop.INSTRUCTIONS
@@ -77,9 +74,9 @@ def test_a_change_of_model_can_be_accepted_only_after_a_check(world, agent, visi
     page = visit("/agents/shop/evals")
     expect(page.get_by_text("A change of model needs a check")).to_be_visible()
     expect(page.get_by_role("button", name="Accept")).to_be_disabled()
-    press(page, "Check with evals")
+    press_exactly(page, "Check with evals")
     page.get_by_role("button", name="Start the check").click()
-    press(page, "Accept")
+    press_exactly(page, "Accept")
     expect(page.get_by_text("Accepted", exact=True)).to_be_visible()
     expect(page.get_by_text("Expected of 1 suggestion")).to_be_visible()
     assert violations(page) == []
@@ -92,7 +89,7 @@ def test_wider_access_is_named_and_an_idea_becomes_a_skill(world, agent, visit):
     world.api.do("suggestionProposeSkill", agent=agent, proposal=idea)
     page = visit("/agents/shop/evals")
     expect(page.get_by_text("The agent would also reach")).to_contain_text("prices")
-    press(page, "Create skill")
+    press_exactly(page, "Create skill")
     page.get_by_role("dialog").get_by_label("Name").fill("sizes")
     page.keyboard.press("Enter")
     expect(page.get_by_role("radio", name="Decided (1)")).to_be_visible()
@@ -106,7 +103,7 @@ def test_a_review_shows_its_findings_and_a_comparison_tests_the_draft(world, age
         {"findings": finding(body, shop.CURRENT, "improves", shop.COMMENT)}
     )
     page = visit("/agents/shop/evals")
-    press(page, "Review my changes")
+    press_exactly(page, "Review my changes")
     page.get_by_role("button", name="Start the review").click()
     result = page.get_by_role("dialog", name="Review of the draft")
     expect(result.locator(".diff-added")).to_contain_text(shop.CURRENT)
@@ -115,9 +112,9 @@ def test_a_review_shows_its_findings_and_a_comparison_tests_the_draft(world, age
     page.keyboard.press("Escape")
 
     world.server.script = shop.script()
-    press(page, "Compare with v1")
+    press_exactly(page, "Compare with v1")
     page.get_by_role("button", name="Start the eval").click()
     page.wait_for_url("**/evals/*")
     page.go_back()
-    press(page, "Publish")
+    press_exactly(page, "Publish")
     expect(page.get_by_role("dialog").get_by_role("link", name="Open the test")).to_be_visible()

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from tests import shop, wizard
 from tests.console.browsing import NARROW, aside, violations
+from tests.console.controls import press
 from tests.console.seeds.bicycles import add_shop
 from tests.console.world import EMAIL, PASSWORD
 from tests.scripted.case_writer import case_writer_replies
@@ -14,17 +15,15 @@ from tests.scripted.server import Fail, question_of, system_of
 pytestmark = pytest.mark.browser
 
 
-def press(page, name):
-    page.get_by_role("button", name=name).click()
-
-
 def begin(world, steps, **options):
     """A session after so many more steps than its first, and its address."""
     session = wizard.start(world.api, add_shop(world, "support"), **options).go_on(steps)
     return session, f"/agents/support/improve/{session.id}"
 
 
-def test_a_session_leads_from_sign_in_to_a_version_while_a_second_browser_follows(world, visit):
+def test_a_session_leads_from_sign_in_to_a_version_while_a_second_browser_follows(
+    world, visit, real_site
+):
     agent = add_shop(world, "support")
     page = visit("/agents", email=None)
     page.get_by_label("Email").fill(EMAIL)
@@ -129,15 +128,26 @@ def test_an_attempt_that_was_not_better_is_tried_again_and_can_still_be_kept(wor
     assert "Returns are welcome." in aside(shop.instructions_of, world.api, session.agent)
 
 
+def test_a_later_attempt_is_given_up_at_its_halt_for_an_earlier_one(world, visit):
+    session, address = begin(world, 3)
+    page = visit(address)
+    press(page, "Go back to attempt 1")
+    expect(page.get_by_text("Attempt 2 is given up.")).to_be_visible()
+    press(page, "Keep attempt 1")
+    page.get_by_role("link", name="Review and accept the changes").click()
+    expect(page.get_by_text("as tested in attempt 1")).to_be_visible()
+    assert aside(session.state)[:2] == ("READY", "RESULT")
+
+
 def test_a_result_shows_both_answers_and_what_each_change_did_alone(world, visit):
     _, address = begin(world, 2)
     page = visit(f"{address}?step=today")
     expect(page).to_have_url(re.compile(r"step=test$"))
     page.get_by_role("link", name="Go to the current step").click()
+    expect(page.locator(".result-example").first).to_have_text(re.compile("14 days.*30 days"))
     page.locator("summary", has_text="Attempt 1").click()
     page.locator("details details summary", has_text="return").first.click()
-    expect(page.get_by_text("returned within 14 days.")).to_be_visible()
-    expect(page.get_by_text("returned within 30 days.")).to_be_visible()
+    expect(page.locator(".answer")).to_have_text([re.compile("14 days"), re.compile("30 days")])
     page.get_by_text("Show details").click()
     press(page, "Test each change alone")
     expect(page.get_by_role("link", name="4. Add to the instructions")).to_be_visible()

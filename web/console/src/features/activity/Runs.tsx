@@ -11,6 +11,7 @@ import {
   Filter,
   Filters,
   Loaded,
+  Notice,
   Pager,
   SearchBox,
   Stat,
@@ -45,11 +46,11 @@ const Totals = graphql(`
 `);
 
 const Query = graphql(`
-  query ActivityRuns($agent: String!, $source: RunSource!, $status: RunStatus, $rated: Thumb, $text: String, $version: Int, $conversation: String, $first: Int, $after: String) {
+  query ActivityRuns($agent: String!, $source: RunSource!, $status: RunStatus, $rated: Thumb, $text: String, $among: Int, $version: Int, $conversation: String, $first: Int, $after: String) {
     agent(name: $agent) {
       id
-      runs(source: $source, status: $status, rated: $rated, text: $text, version: $version, conversation: $conversation, first: $first, after: $after) {
-        totalCount pageInfo { hasNextPage endCursor }
+      runs(source: $source, status: $status, rated: $rated, text: $text, among: $among, version: $version, conversation: $conversation, first: $first, after: $after) {
+        totalCount searchedAll pageInfo { hasNextPage endCursor }
         nodes { ...RunRow }
       }
     }
@@ -86,12 +87,14 @@ export function Runs({ agent }: { agent: string }) {
   const [version] = useParam("version");
   const [text, setText] = useParam("text");
   const [conversation, setConversation] = useParam("conversation");
+  const [among, setAmong] = useParam("among");
   const scope = { agent, source, version: Number(version) || null };
   const filters = {
     ...scope,
     status: status || null,
     rated: rated || null,
     text: text || null,
+    among: among === "all" ? null : undefined,
     conversation: conversation || null,
   };
   const paging = usePaging(filters);
@@ -159,6 +162,17 @@ export function Runs({ agent }: { agent: string }) {
           </Button>
         )}
       </Filters>
+      {live.data?.agent?.runs.searchedAll === false && (
+        <Notice
+          action={
+            <Button small pending={live.loading} onClick={() => setAmong("all")}>
+              Search all
+            </Button>
+          }
+        >
+          Only the newest runs were searched.
+        </Notice>
+      )}
       <Card flush>
         <Loaded live={live}>
           {({ agent }) =>

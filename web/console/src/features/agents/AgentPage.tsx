@@ -2,36 +2,25 @@ import { PencilLine, Rocket } from "lucide-react";
 import { useState } from "react";
 import { Outlet, useParams } from "react-router";
 import { graphql, useLive } from "@/api";
+import type { AgentFragment } from "@/gql/graphql";
 import { to } from "@/lib/addresses";
 import { Badge, Button, Loaded, NotFound, Page, ShareButton } from "@/ui";
 import { ImproveButton } from "../sessions/ImproveButton";
-import { changedParts, countOf, lacks, type OpenAgent } from "./agent";
+import { changedParts, countOf, lacks } from "./agent";
 import { PublishDialog } from "./PublishDialog";
 
-// A refused field nulls its parent, so what needs `runs:view` gets a parent of its own.
-const AgentQuery = graphql(`
-  query AgentPage($name: String!) {
-    agent(name: $name) { ...Agent }
-    panel: agent(name: $name) { suggestionCounts { waiting decided } }
-  }
-`);
+const AgentQuery = graphql(`query AgentPage($name: String!) { agent(name: $name) { ...Agent } }`);
 
 export default function AgentPage() {
   const live = useLive(AgentQuery, { name: useParams().agent ?? "" });
   return (
     <Loaded live={live}>
-      {({ agent, panel }) =>
-        agent ? (
-          <Frame agent={{ ...agent, suggestionCounts: [], ...panel }} />
-        ) : (
-          <NotFound what="agent" />
-        )
-      }
+      {({ agent }) => (agent ? <Frame agent={agent} /> : <NotFound what="agent" />)}
     </Loaded>
   );
 }
 
-function Frame({ agent }: { agent: OpenAgent }) {
+function Frame({ agent }: { agent: AgentFragment }) {
   const [publishing, setPublishing] = useState(false);
   const { name, latestVersion, draft } = agent;
   const changed = changedParts(agent).length > 0;

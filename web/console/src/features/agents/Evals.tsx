@@ -1,7 +1,7 @@
 import { FlaskConical, GitCompareArrows, ScanSearch } from "lucide-react";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { graphql, useLive } from "@/api";
-import type { AgentEvalsQuery } from "@/gql/graphql";
+import type { AgentEvalsQuery, DraftTestedFragment } from "@/gql/graphql";
 import { to } from "@/lib/addresses";
 import { percent, plural, words } from "@/lib/format";
 import {
@@ -32,8 +32,7 @@ const Measured = graphql(`
     agent(name: $name) {
       draftTest { ...DraftTested }
       passRates { day rate { passed failed share } }
-    }
-    helped: agent(name: $name) {
+    
       checks(first: 5) { nodes { ...SuggestionCheck } }
       requests(first: 5, current: true) { nodes { ...RequestLine } }
     }
@@ -67,7 +66,7 @@ export default function Evals() {
   const unchanged = changed ? null : "The draft has no changes to set against a version.";
   return (
     <Loaded live={live}>
-      {({ agent: found, helped }) =>
+      {({ agent: found }) =>
         found && (
           <>
             {openSession && (
@@ -84,48 +83,27 @@ export default function Evals() {
             )}
             <div className={found.passRates.length ? "halves" : undefined}>
               <PassRates days={found.passRates} />
-              <Card
-                title="The draft"
-                footer={
-                  <>
-                    <Button
-                      icon={GitCompareArrows}
-                      blocked={lacks(agent, "RUN") ?? noDataset}
-                      onClick={() => open("compare")}
-                    >
-                      {changed ? `Compare with v${latestVersion.number}` : "Run an eval"}
-                    </Button>
-                    <Button
-                      icon={ScanSearch}
-                      blocked={lacks(agent, "EDIT", "RUNS_VIEW", "ASSISTANT_USE") ?? unchanged}
-                      onClick={() => open("review")}
-                    >
-                      Review my changes
-                    </Button>
-                  </>
-                }
-              >
-                {changed ? (
-                  <>
-                    <p>
-                      It differs from v{latestVersion.number} in:{" "}
-                      {changedParts(agent).map(words).join(", ").toLowerCase()}.
-                    </p>
-                    <DraftTest test={found.draftTest} />
-                  </>
-                ) : (
-                  <p className="muted">
-                    {latestVersion
-                      ? `It is the same as v${latestVersion.number}.`
-                      : "No version is published yet."}
-                  </p>
-                )}
-              </Card>
+              <Draft test={found.draftTest} beside={found.passRates.length > 0}>
+                <Button
+                  icon={GitCompareArrows}
+                  blocked={lacks(agent, "RUN") ?? noDataset}
+                  onClick={() => open("compare")}
+                >
+                  {changed ? `Compare with v${latestVersion.number}` : "Run an eval"}
+                </Button>
+                <Button
+                  icon={ScanSearch}
+                  blocked={lacks(agent, "EDIT", "RUNS_VIEW", "ASSISTANT_USE") ?? unchanged}
+                  onClick={() => open("review")}
+                >
+                  Review my changes
+                </Button>
+              </Draft>
             </div>
             {counts.waiting + counts.decided > 0 && (
               <Panel
                 agent={counts}
-                refused={helped?.requests.nodes.flatMap((each) => each.refused) ?? []}
+                refused={found.requests.nodes.flatMap((each) => each.refused)}
                 actions={
                   counts.waiting > 0 && (
                     <Button
@@ -139,8 +117,8 @@ export default function Evals() {
                 }
               />
             )}
-            <Checks checks={helped?.checks.nodes ?? []} />
-            <Requests requests={helped?.requests.nodes ?? []} announce={!openSession} />
+            <Checks checks={found.checks.nodes} />
+            <Requests requests={found.requests.nodes} announce={!openSession} />
             <EvalRuns name={name} />
             {dialog === "compare" && (
               <CompareDialog agent={agent} compare={!!changed} onClose={close} />
@@ -160,6 +138,27 @@ export default function Evals() {
         )
       }
     </Loaded>
+  );
+}
+
+type DraftProps = { test: DraftTestedFragment; beside: boolean; children: ReactNode };
+
+/** `children` are its buttons. They go to its foot when it stands `beside` the chart. */
+function Draft({ test, beside, children }: DraftProps) {
+  const agent = useAgent();
+  const version = agent.latestVersion?.number;
+  const parts = changedParts(agent).map(words).join(", ").toLowerCase();
+  const state = parts
+    ? `It differs from v${version} in: ${parts}.`
+    : `It is the same as v${version}.`;
+  return (
+    <Card
+      title="The draft"
+      description={version ? state : "No version is published yet."}
+      {...{ [beside ? "footer" : "actions"]: children }}
+    >
+      {version && parts && <DraftTest test={test} />}
+    </Card>
   );
 }
 

@@ -1,10 +1,10 @@
 import { Link } from "react-router";
 import { graphql, useAction, useLive } from "@/api";
-import type { DraftTestedFragment } from "@/gql/graphql";
+import type { AgentFragment, DraftTestedFragment } from "@/gql/graphql";
 import { to } from "@/lib/addresses";
 import { plural } from "@/lib/format";
 import { Disclosure, FormDialog, Loaded, Notice, type Tone } from "@/ui";
-import { countOf, type OpenAgent } from "./agent";
+import { countOf } from "./agent";
 import { useHasEdits } from "./build/edits";
 import { PublishEffects } from "./PublishEffects";
 import { SpecDiff } from "./SpecDiff";
@@ -23,7 +23,7 @@ const Publish = graphql(`
   mutation AgentPublish($id: ID!) { agentPublish(id: $id) { userErrors { code field message } } }
 `);
 
-export function PublishDialog({ agent, onClose }: { agent: OpenAgent; onClose: () => void }) {
+export function PublishDialog({ agent, onClose }: { agent: AgentFragment; onClose: () => void }) {
   const { id, name, latestVersion } = agent;
   const number = (latestVersion?.number ?? 0) + 1;
   const live = useLive(Outlook, { name });

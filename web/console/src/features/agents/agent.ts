@@ -10,15 +10,11 @@ graphql(`
     openSession { id status step }
     datasets(first: 200) { nodes { id name } }
     suites { id name }
+    suggestionCounts { waiting decided }
   }
 `);
 
-/** The agent whose page is open. It has no counts for those who may not read its runs. */
-export type OpenAgent = AgentFragment & {
-  suggestionCounts: { waiting: number; decided: number }[];
-};
-
-export const useAgent = () => useOutletContext<OpenAgent>();
+export const useAgent = () => useOutletContext<AgentFragment>();
 
 const ABILITIES = {
   EDIT: "edit this agent",
@@ -43,7 +39,7 @@ export function changedParts({ draft, latestVersion }: AgentFragment) {
   );
 }
 
-export const countOf = (agent: OpenAgent, shelf: "waiting" | "decided") =>
+export const countOf = (agent: AgentFragment, shelf: "waiting" | "decided") =>
   agent.suggestionCounts.reduce((sum, each) => sum + each[shelf], 0);
 
 export const versionOptions = (latest = 0) =>

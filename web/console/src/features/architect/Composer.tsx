@@ -1,6 +1,7 @@
 import { ArrowUp } from "lucide-react";
 import { useNavigate } from "react-router";
-import { graphql, useAction } from "@/api";
+import { graphql, useAction, useLive } from "@/api";
+import { money } from "@/lib/format";
 import { onEnter } from "@/lib/keys";
 import { Button, Form, Select, Textarea, type Values } from "@/ui";
 
@@ -10,11 +11,14 @@ const Say = graphql(`
   }
 `);
 
+const Limit = graphql(`query ArchitectLimit { architectAnswerLimitUsd }`);
+
 type Props = { chat?: string; models?: string[]; working?: boolean };
 
 /** Goes on with `chat`, or begins one with a choice of `models`. */
 export function Composer({ chat, models, working }: Props) {
   const navigate = useNavigate();
+  const limit = useLive(Limit, {}, { when: () => false }).data?.architectAnswerLimitUsd;
   const say = useAction(Say, { inline: true });
   async function send({ text, optional }: Values, form: HTMLFormElement) {
     if (working) return;
@@ -35,7 +39,9 @@ export function Composer({ chat, models, working }: Props) {
         onKeyDown={onEnter((box) => box.form?.requestSubmit())}
       />
       <div className="row end">
-        <span className="muted small grow">An answer costs at most $2.</span>
+        <span className="muted small grow">
+          {limit && `An answer costs at most ${money(limit)}.`}
+        </span>
         {models && (
           <Select
             hideLabel

@@ -75,10 +75,23 @@ function Panels({ data, onMore }: { data: DashboardQuery; onMore: () => void }) 
           />
         )}
       </Stats>
-      <div className="halves dashboard">
+      <div className="dashboard">
         <div className="stack">
           <Waiting data={data} onMore={onMore} />
           <Attention agents={flagged} />
+          {data.evalRuns.nodes.length > 0 && (
+            <Card
+              flush
+              title="Latest evals"
+              actions={
+                <LinkButton small to="/evals">
+                  See all
+                </LinkButton>
+              }
+            >
+              <EvalRunsTable brief showDataset runs={data.evalRuns.nodes} />
+            </Card>
+          )}
         </div>
         <div className="stack">
           <PassRates days={data.passRates} agents={data.agents.nodes} />
@@ -96,19 +109,6 @@ function Panels({ data, onMore }: { data: DashboardQuery; onMore: () => void }) 
           )}
         </div>
       </div>
-      {data.evalRuns.nodes.length > 0 && (
-        <Card
-          flush
-          title="Latest evals"
-          actions={
-            <LinkButton small to="/evals">
-              See all
-            </LinkButton>
-          }
-        >
-          <EvalRunsTable showDataset runs={data.evalRuns.nodes} />
-        </Card>
-      )}
     </>
   );
 }

@@ -29,7 +29,7 @@ export function PassRates({ days, agents }: { days: Days; agents: { name: string
     />
   );
   return (
-    <Card title="Pass rate" description="Each day's eval runs, over 30 days" actions={picker}>
+    <Card title="Pass rate" description="By day, over 30 days" actions={picker}>
       {points.length ? (
         <LineChart label="Pass rate by day" points={points} />
       ) : (

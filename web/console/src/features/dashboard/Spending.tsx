@@ -19,7 +19,7 @@ export function Spending({ title, spending, budget, actions }: Props) {
     colour,
   }));
   return (
-    <Card title={title} description="Spent in this calendar month, in UTC" actions={actions}>
+    <Card title={title} description="Spent this month, in UTC" actions={actions}>
       <p className="stat-value">{money(totalOf(spending))}</p>
       <SplitBar parts={parts} format={money} />
       {budget?.limitUsd === null && <p className="muted small">No monthly cap is set.</p>}

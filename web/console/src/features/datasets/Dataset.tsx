@@ -5,7 +5,7 @@ import { StartRun } from "@/features/evals/StartRun";
 import type { DatasetPageFragment, ExportFormat } from "@/gql/graphql";
 import { to } from "@/lib/addresses";
 import { download } from "@/lib/files";
-import { Loaded, Menu, MenuItem, NotFound, Page, ShareButton } from "@/ui";
+import { Loaded, Menu, MenuItem, NotFound, Page, ShareButton, useDeleting } from "@/ui";
 import { WritingProgress } from "./Writer";
 import "./datasets.css";
 
@@ -38,6 +38,10 @@ const Export = graphql(`
   mutation DatasetExport($id: ID!, $format: ExportFormat!) {
     datasetExport(id: $id, format: $format) { content userErrors { code field message } }
   }
+`);
+
+const Delete = graphql(`
+  mutation DatasetDelete($id: ID!) { datasetDelete(id: $id) { userErrors { code field message } } }
 `);
 
 /** For the pages of a dataset's tabs. */
@@ -94,7 +98,7 @@ function Shown({ dataset }: { dataset: DatasetPageFragment }) {
         <>
           <ShareButton resource={dataset} />
           <StartRun dataset={name} blocked={blocked} />
-          <Exports dataset={dataset} />
+          <MoreActions dataset={dataset} />
         </>
       }
       tabs={[
@@ -116,19 +120,30 @@ function Shown({ dataset }: { dataset: DatasetPageFragment }) {
   );
 }
 
-function Exports({ dataset }: { dataset: DatasetPageFragment }) {
+function MoreActions({ dataset }: { dataset: DatasetPageFragment }) {
   const action = useAction(Export);
+  const deleting = useDeleting({
+    name: dataset.name,
+    consequence: "Its cases, eval runs and reports go with it.",
+    mutation: Delete,
+    variables: { id: dataset.id },
+    leave: "/datasets",
+  });
   const save = async (format: ExportFormat) => {
     const content = (await action.run({ id: dataset.id, format }))?.content;
     if (content != null) download(`${dataset.name}.${format.toLowerCase()}`, content);
   };
   return (
-    <Menu>
-      {(["CSV", "JSONL"] as const).map((format) => (
-        <MenuItem key={format} icon={Download} onSelect={() => save(format)}>
-          Export as {format}
-        </MenuItem>
-      ))}
-    </Menu>
+    <>
+      <Menu>
+        {(["CSV", "JSONL"] as const).map((format) => (
+          <MenuItem key={format} icon={Download} onSelect={() => save(format)}>
+            Export as {format}
+          </MenuItem>
+        ))}
+        {dataset.permissions.includes("EDIT") && deleting.item}
+      </Menu>
+      {deleting.dialog}
+    </>
   );
 }

@@ -6,7 +6,7 @@ import { Button, Card, type Column, RateBar, Status, Table, useParam } from "@/u
 
 graphql(`
   fragment SideFigures on EvalSide {
-    number name costUsd medianLatencyMs reusedTries intendedCalls unrecordedCalls failedMustPass
+    number name costUsd costPerAnswerUsd medianLatencyMs reusedTries intendedCalls unrecordedCalls failedMustPass
     rate { ...PassRate }
     retrieval { ...Retrieval }
     comparison { verdict summary change { value } }
@@ -51,12 +51,7 @@ function SidesTable({ sides }: { sides: readonly Side[] }) {
           },
           many && {
             header: "Pass rate",
-            cell: (side) =>
-              side.rate && (
-                <div className="evals-rate">
-                  <RateBar rate={side.rate} />
-                </div>
-              ),
+            cell: (side) => side.rate && <RateBar rate={side.rate} />,
           },
           many && {
             header: "Against the first",
@@ -83,6 +78,12 @@ function SidesTable({ sides }: { sides: readonly Side[] }) {
             cell: (side) => count(side.failedMustPass.length),
           },
           { header: "Median time", end: true, cell: (side) => duration(side.medianLatencyMs) },
+          {
+            header: "Per answer",
+            end: true,
+            wide: true,
+            cell: (side) => money(side.costPerAnswerUsd),
+          },
           { header: "Cost", end: true, cell: (side) => money(side.costUsd) },
         ]}
       />

@@ -95,6 +95,7 @@ function Shown({ run }: { run: Run }) {
         id={run.id}
         sides={run.sides}
         compared={run.sides.length === 2 && run.kind !== "STABILITY"}
+        readable={!run.agent || run.agent.permissions.includes("RUNS_VIEW")}
         permissions={run.dataset.permissions}
       />
     </Page>

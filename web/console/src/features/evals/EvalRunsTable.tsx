@@ -41,11 +41,16 @@ export function measuredSide<Side extends { rate?: { share?: number | null } | n
   return whole && side?.rate?.share != null ? side : undefined;
 }
 
-type Props = { runs: readonly Row[]; empty?: ReactNode; showDataset?: boolean };
+type Props = {
+  runs: readonly Row[];
+  empty?: ReactNode;
+  showDataset?: boolean /** Without cost and time. */;
+  brief?: boolean;
+};
 
-export function EvalRunsTable({ runs, empty, showDataset }: Props) {
+export function EvalRunsTable({ runs, empty, showDataset, brief }: Props) {
   const about = (run: Row) =>
-    [showDataset && run.dataset.name, KINDS[run.kind], plural(run.caseCount, "case")]
+    [showDataset && run.dataset.name, KINDS[run.kind], !brief && plural(run.caseCount, "case")]
       .filter(Boolean)
       .join(" · ");
   return (
@@ -84,8 +89,13 @@ export function EvalRunsTable({ runs, empty, showDataset }: Props) {
             ),
         },
         { header: "Pass rate", wide: true, cell: (run) => <Standing run={run} /> },
-        { header: "Cost", end: true, wide: true, cell: (run) => money(run.costUsd) },
-        { header: "Started", end: true, wide: true, cell: (run) => <Time at={run.createdAt} /> },
+        !brief && { header: "Cost", end: true, wide: true, cell: (run) => money(run.costUsd) },
+        !brief && {
+          header: "Started",
+          end: true,
+          wide: true,
+          cell: (run) => <Time at={run.createdAt} />,
+        },
       ]}
     />
   );

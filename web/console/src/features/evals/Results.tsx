@@ -1,4 +1,4 @@
-import { X } from "lucide-react";
+import { Lock, X } from "lucide-react";
 import { graphql, useLive } from "@/api";
 import type { CaseOutcome, Permission, TryStatus } from "@/gql/graphql";
 import {
@@ -47,10 +47,11 @@ type Props = {
   id: string;
   sides: readonly { number: number; name: string }[];
   compared: boolean;
+  readable: boolean;
   permissions: readonly Permission[];
 };
 
-export function Results({ id, sides, compared, permissions }: Props) {
+export function Results({ id, sides, compared, readable, permissions }: Props) {
   const [show, setShow] = useParam("show");
   const [tag, setTag] = useParam("tag");
   const [text, setText] = useParam("text");
@@ -93,7 +94,7 @@ export function Results({ id, sides, compared, permissions }: Props) {
       <Card title="Cases" actions={controls} flush>
         <Loaded live={live}>
           {() =>
-            results ? (
+            results && readable ? (
               <PagedTable
                 label="Cases"
                 paging={paging}
@@ -138,7 +139,9 @@ export function Results({ id, sides, compared, permissions }: Props) {
                 ]}
               />
             ) : (
-              <Empty title="You cannot read these answers">{live.error?.message}</Empty>
+              <Empty icon={Lock} title="You cannot read these answers">
+                They are for those who may read the agent’s runs.
+              </Empty>
             )
           }
         </Loaded>

@@ -39,7 +39,7 @@ export function Accept({ session }: { session: Session }) {
   return (
     <>
       <Figures attempt={attempt}>
-        {attempt.test && <CostPerAnswer evalRun={attempt.test.id} />}
+        <CostPerAnswer attempt={attempt} />
       </Figures>
       <Cautions attempt={attempt} />
       <div className={session.finishedAt ? "stack" : "with-aside"}>

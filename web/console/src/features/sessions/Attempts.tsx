@@ -8,6 +8,7 @@ import { Badge, Button, type Colour, Disclosure, FormDialog, Notice, Progress, S
 import { Expandable } from "../suggestions/Expandable";
 import { Attribution } from "./Attribution";
 import { ChangedAnswers } from "./ChangedAnswers";
+import { answerCost } from "./Figures";
 import { type Attempt, isWorking, lastAttempt, type Session } from "./session";
 import { SIDES } from "./Testing";
 
@@ -23,6 +24,7 @@ type Comparison = NonNullable<NonNullable<Attempt["test"]>["comparison"]>;
 export function AttemptRow({ session, attempt }: Props) {
   const { number, verdict, test, isBest, costUsd } = attempt;
   const result = test?.comparison;
+  const cost = answerCost(attempt);
   const kept = session.selectedAttempt?.number === number;
   const choosable = session.canSteer && !isWorking(session) && attempt.selectable && !kept;
   return (
@@ -54,6 +56,11 @@ export function AttemptRow({ session, attempt }: Props) {
         </div>
       )}
       {session.attempts.length > 1 && <PassRates attempt={attempt} />}
+      {cost.moved && (
+        <p className="muted">
+          An answer costs {cost.usd}, which is {cost.moved}.
+        </p>
+      )}
       {test && <ChangedAnswers evalRun={test.id} />}
       {test && (
         <Disclosure summary="Show details">

@@ -1,31 +1,27 @@
 import type { ReactNode } from "react";
-import { graphql, useLive } from "@/api";
 import { count, money, percent } from "@/lib/format";
 import { Stat, Stats } from "@/ui";
 import type { Attempt } from "./session";
 
-const AnswerCosts = graphql(`
-  query AnswerCosts($id: ID!) {
-    node(id: $id) { __typename ... on EvalRun { results(first: 200) { nodes { tries { side number run { costUsd } } } } } }
-  }
-`);
+/** The mean cost of an answer with the changes, and in words how that moved. */
+export function answerCost({ test }: Attempt) {
+  const [before, after] = (test?.sides ?? []).map((side) => side.costPerAnswerUsd);
+  const change = Number(before) ? Number(after) / Number(before) - 1 : 0;
+  const moved =
+    Math.abs(change) >= 0.005 &&
+    `${percent(Math.abs(change))} ${change > 0 ? "more" : "less"} than before`;
+  return { usd: money(after), moved };
+}
 
-/** The mean of first answers. A side's own cost would include grading and asking again. */
-export function CostPerAnswer({ evalRun }: { evalRun: string }) {
-  const node = useLive(AnswerCosts, { id: evalRun }, { when: (change) => change.topic === evalRun })
-    .data?.node;
-  const tries =
-    node?.__typename === "EvalRun" ? node.results.nodes.flatMap((each) => each.tries) : [];
-  const [before = 0, after = 0] = [0, 1].map((side) => {
-    const costs = tries.flatMap((each) =>
-      each.side === side && !each.number && each.run ? [Number(each.run.costUsd)] : [],
-    );
-    return costs.reduce((sum, cost) => sum + cost / costs.length, 0);
-  });
-  const change = after / before - 1;
-  const moved = `${percent(Math.abs(change))} ${change > 0 ? "more" : "less"} than before`;
-  const hint = before > 0 && (Math.abs(change) < 0.005 ? "The same as before" : moved);
-  return <Stat label="Cost per answer" value={money(tries.length ? after : null)} hint={hint} />;
+export function CostPerAnswer({ attempt }: { attempt: Attempt }) {
+  const { usd, moved } = answerCost(attempt);
+  return (
+    <Stat
+      label="Cost per answer"
+      value={usd}
+      hint={moved || `Before: ${money(attempt.test?.sides[0]?.costPerAnswerUsd)}`}
+    />
+  );
 }
 
 /** Only changes that asking again confirmed are counted. */

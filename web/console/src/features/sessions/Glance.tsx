@@ -2,7 +2,7 @@ import { Fragment } from "react";
 import { graphql, useLive } from "@/api";
 import { Mark } from "@/features/evals/Outcome";
 import { to } from "@/lib/addresses";
-import { words } from "@/lib/format";
+import { plural, words } from "@/lib/format";
 import { Card, Diff, LinkButton } from "@/ui";
 import type { Attempt } from "./session";
 import { SIDES } from "./Testing";
@@ -24,33 +24,35 @@ const Examples = graphql(`
   }
 `);
 
-const MOST = 4;
-const MOST_LINES = 4;
+const [MOST_CHANGES, MOST_LINES, MOST_EXAMPLES] = [4, 4, 3];
 
 /** An attempt at a glance: the first of its changes, beside the first answers that they changed. */
 export function Glance({ attempt, test }: { attempt: Attempt; test: string }) {
-  const node = useLive(Examples, { id: test, first: MOST }, { when: ({ topic }) => topic === test })
-    .data?.node;
+  const node = useLive(
+    Examples,
+    { id: test, first: MOST_EXAMPLES },
+    { when: ({ topic }) => topic === test },
+  ).data?.node;
   const examples =
     node?.__typename === "EvalRun"
-      ? [...node.broken.nodes, ...node.fixed.nodes].slice(0, MOST)
+      ? [...node.broken.nodes, ...node.fixed.nodes].slice(0, MOST_EXAMPLES)
       : [];
   const { confirmedFixes, confirmedRegressions } = attempt.test?.comparison ?? {};
-  const changes = attempt.changes.filter((each) => each.selected).slice(0, MOST);
+  const changes = attempt.changes.filter((each) => each.selected);
   const moved = confirmedFixes || confirmedRegressions;
   return (
     <div className={moved ? "halves" : undefined}>
       <Card
         flush
-        title="What was changed"
+        title={`${plural(changes.length, "change")} tested`}
         actions={
           <LinkButton small to="?step=changes">
-            See why
+            See in full
           </LinkButton>
         }
       >
         <ul className="list">
-          {changes.map(({ suggestion: { id, kind, title, diff } }) => (
+          {changes.slice(0, MOST_CHANGES).map(({ suggestion: { id, kind, title, diff } }) => (
             <li key={id} className="stack tight">
               {kind !== "INSTRUCTIONS" && <p className="strong">{title}</p>}
               <Diff

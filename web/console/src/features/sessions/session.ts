@@ -30,7 +30,7 @@ graphql(`
       firstTest { id }
       testProgress { answeredBySide phases { phase done total } }
       test {
-        id status caseCount
+        id status caseCount sides { costPerAnswerUsd }
         comparison {
           cases confirmedFixes confirmedRegressions unconfirmedFixes unconfirmedRegressions summary
           baseline { passed failed share }

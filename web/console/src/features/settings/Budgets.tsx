@@ -27,7 +27,7 @@ export default function Budgets() {
         <>
           {budget && spending && (
             <Spending
-              title="This month"
+              title="The whole organisation"
               spending={spending}
               budget={budget}
               actions={<CapButton budget={budget} />}

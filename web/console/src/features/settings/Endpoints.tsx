@@ -13,6 +13,9 @@ const List = graphql(`
   }
 `);
 
+const Delete = graphql(`
+  mutation EndpointDelete($name: String!) { endpointDelete(name: $name) { userErrors { code field message } } }
+`);
 const Save = graphql(`
   mutation EndpointSave($name: String!, $endpoint: EndpointInput!) {
     endpointSave(name: $name, endpoint: $endpoint) { userErrors { code field message } }
@@ -47,6 +50,7 @@ export function Endpoints() {
       columns={COLUMNS}
       fields={fieldsOf}
       action={save}
+      removal={Delete}
       onSave={(name, values) => save.run({ name, endpoint: endpointOf(values) })}
     />
   );

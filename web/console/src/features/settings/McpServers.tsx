@@ -27,6 +27,9 @@ const List = graphql(`
   }
 `);
 
+const Delete = graphql(`
+  mutation McpDelete($name: String!) { mcpServerDelete(name: $name) { userErrors { code field message } } }
+`);
 const Save = graphql(`
   mutation McpSave($name: String!, $server: McpServerInput!) {
     mcpServerSave(name: $name, server: $server) { userErrors { code field message } }
@@ -56,6 +59,7 @@ export function McpServers() {
       columns={COLUMNS}
       fields={fieldsOf}
       action={save}
+      removal={Delete}
       onSave={(name, values) => save.run({ name, server: serverOf(values) })}
     />
   );

@@ -17,6 +17,9 @@ const List = graphql(`
   }
 `);
 
+const Delete = graphql(`
+  mutation ModelDelete($name: String!) { modelProfileDelete(name: $name) { userErrors { code field message } } }
+`);
 const Save = graphql(`
   mutation ModelSave($name: String!, $profile: ModelProfileInput!) {
     modelProfileSave(name: $name, profile: $profile) { userErrors { code field message } }
@@ -67,6 +70,7 @@ export default function Models() {
       columns={COLUMNS}
       fields={(model) => <Fields model={model} refused={save.errors.length > 0} />}
       action={save}
+      removal={Delete}
       onSave={(name, values) => save.run({ name, profile: profileOf(values) })}
     />
   );

@@ -1,6 +1,6 @@
-import { type LucideIcon, Pencil, Plus } from "lucide-react";
+import { type LucideIcon, Pencil, Plus, Trash2 } from "lucide-react";
 import { type ComponentProps, type ReactNode, useState } from "react";
-import type { ActionState, Live } from "@/api";
+import type { ActionState, Document, Live } from "@/api";
 import {
   Button,
   Card,
@@ -12,11 +12,12 @@ import {
   Loaded,
   PagedTable,
   type Paging,
+  useDeleting,
   type Values,
 } from "@/ui";
 
 type Named = { name: string };
-type Props<Row> = {
+type Props<Row, Removed> = {
   title: string;
   description: string;
   /** Such as "model". */
@@ -30,10 +31,12 @@ type Props<Row> = {
   fields: (entry: Partial<Row>) => ReactNode;
   action: ActionState;
   onSave: (name: string, values: Values) => unknown;
+  /** The mutation that deletes an entry. */
+  removal: Document<Removed, Named>;
 };
 
 /** Things that agents use by name, and that are saved under it: models, MCP servers and endpoints. */
-export function Registry<Row extends Named>({
+export function Registry<Row extends Named, Removed>({
   title,
   description,
   noun,
@@ -44,13 +47,12 @@ export function Registry<Row extends Named>({
   fields,
   action,
   onSave,
-}: Props<Row>) {
+  removal,
+}: Props<Row, Removed>) {
   const [editing, setEditing] = useState<Partial<Row>>();
   const actions: Column<Row> = {
     header: "",
-    cell: (row) => (
-      <IconButton icon={Pencil} label={`Edit ${row.name}`} onClick={() => setEditing(row)} />
-    ),
+    cell: (row) => <Actions name={row.name} removal={removal} onEdit={() => setEditing(row)} />,
   };
   return (
     <Card
@@ -88,6 +90,24 @@ export function Registry<Row extends Named>({
         </FormDialog>
       )}
     </Card>
+  );
+}
+
+type ActionsProps<Removed> = Named & { removal: Document<Removed, Named>; onEdit: () => void };
+
+function Actions<Removed>({ name, removal, onEdit }: ActionsProps<Removed>) {
+  const { ask, dialog } = useDeleting({
+    name,
+    consequence: "Any key that is stored for it goes too. Nothing may still use it.",
+    mutation: removal,
+    variables: { name },
+  });
+  return (
+    <>
+      <IconButton icon={Pencil} label={`Edit ${name}`} onClick={onEdit} />
+      <IconButton icon={Trash2} label={`Delete ${name}`} onClick={ask} />
+      {dialog}
+    </>
   );
 }
 

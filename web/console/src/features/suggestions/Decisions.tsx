@@ -13,7 +13,7 @@ graphql(`
     ...Proposal
     fitsDraft decidedAt
     decidedBy { name }
-    acceptBlocked { message }
+    acceptBlocked { message } editBlocked { message }
     createSkillBlocked { message }
     dismissBlocked { message }
     undoBlocked { message }
@@ -77,7 +77,11 @@ export function WaitingSuggestion({ suggestion }: Props) {
           </Button>
         )}
         {(skill ? !skill.isIdea : editable) && (
-          <Button icon={Pencil} blocked={blocked} onClick={open}>
+          <Button
+            icon={Pencil}
+            blocked={skill ? blocked : suggestion.editBlocked?.message}
+            onClick={open}
+          >
             Edit
           </Button>
         )}
