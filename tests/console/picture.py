@@ -8,15 +8,14 @@ from tests.support import ROOT
 
 PICTURE = ROOT / "docs/console.png"
 MAX_BYTES = 200_000
-SEEDS = ("bicycles", "halts", "proposals", "refunds", "team")
 
 
 def main():
     problems = []
-    with seeded_server(only=SEEDS) as (url, _), chromium() as browser:
-        page = open_page(browser, url, problems, viewport={"width": 1360, "height": 900})
-        page.goto("/")
-        expect(page.get_by_text("runs ·")).to_have_count(4)
+    with seeded_server(only=["halts"]) as (url, world), chromium() as browser:
+        page = open_page(browser, url, problems, viewport={"width": 1360, "height": 975})
+        page.goto(f"/agents/website-chat/improve/{world.ids['website-chat-session']}")
+        expect(page.locator(".result-example")).to_have_count(3)
         settle(page)
         picture = page.screenshot()
     assert not problems and len(picture) < MAX_BYTES, (problems, len(picture))

@@ -3,6 +3,7 @@ import "./styles/tokens.css";
 import "./styles/base.css";
 import "./styles/controls.css";
 import "./styles/surfaces.css";
+import "./styles/overlays.css";
 import "./styles/content.css";
 import "./styles/shell.css";
 import { StrictMode } from "react";

@@ -20,7 +20,7 @@ export function usePaging(filters: unknown = null, size = 25) {
   };
 }
 
-type Connection<Row = unknown> = {
+export type Connection<Row = unknown> = {
   nodes: readonly Row[];
   totalCount: number;
   pageInfo: { hasNextPage: boolean; endCursor?: string | null };

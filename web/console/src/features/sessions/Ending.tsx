@@ -14,7 +14,12 @@ const Cancel = graphql(`
 `);
 
 /** Cancels a working session and discards a halted one, and may go on to start another. */
-export function EndSession({ session, children, ...look }: { session: Session } & ButtonProps) {
+export function EndSession({
+  session,
+  restart,
+  children,
+  ...look
+}: { session: Session; restart?: boolean } & ButtonProps) {
   const [asking, setAsking] = useState(false);
   const { member, role } = useViewer();
   const navigate = useNavigate();
@@ -24,9 +29,9 @@ export function EndSession({ session, children, ...look }: { session: Session } 
   const mayCancel = session.createdBy?.id === member.id || role === "OWNER" || role === "ADMIN";
   if (!(working ? mayCancel : session.canSteer)) return null;
   const end = working ? cancel : discard;
-  async function submit(restart: boolean) {
+  async function submit(anew: boolean) {
     const ended = await end.run({ id: session.id });
-    if (ended && restart) navigate(to.session(session.agent.name, "new"));
+    if (ended && anew) navigate(to.session(session.agent.name, "new"));
     return ended;
   }
   return (
@@ -44,7 +49,7 @@ export function EndSession({ session, children, ...look }: { session: Session } 
           onSubmit={({ checked }) => submit(checked("restart"))}
           onClose={() => setAsking(false)}
         >
-          <Checkbox name="restart" label="Then start a new session" />
+          <Checkbox name="restart" label="Then start a new session" defaultChecked={restart} />
         </FormDialog>
       )}
     </>
@@ -60,7 +65,7 @@ const OUTCOMES: Partial<Record<Session["status"], string>> = {
 
 /** What was decided, by whom and when. */
 export function Ending({ session }: { session: Session }) {
-  const { status, reason, version, decidedBy, finishedAt, agent } = session;
+  const { status, reason, detail, version, decidedBy, finishedAt, agent } = session;
   const taken = status === "PUBLISHED" || status === "ACCEPTED";
   return (
     <Notice
@@ -68,6 +73,7 @@ export function Ending({ session }: { session: Session }) {
       title={OUTCOMES[status] ?? `Published as version ${version?.number}`}
     >
       {status === "STALE" && reason && `${REASONS[reason]} `}
+      {taken && detail && `${detail} `}
       {decidedBy ? `${decidedBy.name} decided this` : "It ended"} <Time at={finishedAt} />. The
       session can only be read.{" "}
       {version && (

@@ -1,7 +1,7 @@
 import { Server } from "lucide-react";
-import { graphql, useAction, useLive } from "@/api";
+import { graphql } from "@/api";
 import type { EndpointsRowFragment as Endpoint } from "@/gql/graphql";
-import { AmountInput, Badge, Checkbox, type Column, Input, usePaging, type Values } from "@/ui";
+import { AmountInput, Badge, Checkbox, type Column, Input, type Values } from "@/ui";
 import { NameAndAddress, Registry } from "./Registry";
 import { StoredSecret, secretOf } from "./StoredSecret";
 
@@ -37,21 +37,18 @@ const COLUMNS: Column<Endpoint>[] = [
 ];
 
 export function Endpoints() {
-  const paging = usePaging(null, 100);
-  const save = useAction(Save, { done: "Endpoint saved", inline: true });
   return (
     <Registry
       title="Endpoints"
       description="Agents that run in your own code."
       noun="endpoint"
       icon={Server}
-      live={useLive(List, paging.variables)}
-      paging={paging}
+      list={List}
       columns={COLUMNS}
       fields={fieldsOf}
-      action={save}
+      saving={Save}
       removal={Delete}
-      onSave={(name, values) => save.run({ name, endpoint: endpointOf(values) })}
+      variablesOf={(name, values) => ({ name, endpoint: endpointOf(values) })}
     />
   );
 }

@@ -1,9 +1,19 @@
-import { UserPlus } from "lucide-react";
+import { Mail, UserPlus } from "lucide-react";
 import { useState } from "react";
 import { graphql, useAction, useLive } from "@/api";
-import type { Role } from "@/gql/graphql";
+import type { MailState, Role } from "@/gql/graphql";
 import { words } from "@/lib/format";
-import { Button, Card, FormDialog, Input, PagedTable, Time, usePaging, type Values } from "@/ui";
+import {
+  Badge,
+  Button,
+  Card,
+  FormDialog,
+  Input,
+  PagedTable,
+  Time,
+  usePaging,
+  type Values,
+} from "@/ui";
 import { KnowledgeAdminField, RoleField } from "./roles";
 import { Secret } from "./Secret";
 
@@ -11,7 +21,7 @@ const List = graphql(`
   query Invitations($first: Int, $after: String) {
     invitations(first: $first, after: $after) {
       totalCount pageInfo { hasNextPage endCursor }
-      nodes { id email role expiresAt invitedBy { name } }
+      nodes { id email role mail expiresAt invitedBy { name } }
     }
   }
 `);
@@ -25,6 +35,13 @@ const Create = graphql(`
 const Revoke = graphql(`
   mutation InvitationRevoke($id: ID!) { invitationRevoke(id: $id) { userErrors { code field message } } }
 `);
+
+const MAIL: Record<MailState, string> = {
+  WAITING: "Mail queued",
+  SENDING: "Mail on its way",
+  SENT: "Mailed",
+  NOT_SENT: "Not mailed",
+};
 
 export function InviteButton() {
   const [open, setOpen] = useState(false);
@@ -82,7 +99,19 @@ export function Invitations() {
         paging={paging}
         of={invitations}
         columns={[
-          { header: "Email", cell: (row) => <span className="prewrap">{row.email}</span> },
+          {
+            header: "Email",
+            cell: (row) => (
+              <>
+                <p className="prewrap">{row.email}</p>
+                {row.mail && (
+                  <Badge tone={row.mail === "NOT_SENT" ? "warn" : "neutral"} icon={Mail}>
+                    {MAIL[row.mail]}
+                  </Badge>
+                )}
+              </>
+            ),
+          },
           { header: "Role", cell: (row) => words(row.role) },
           { header: "Invited by", wide: true, cell: (row) => row.invitedBy.name },
           { header: "Expires", wide: true, cell: (row) => <Time at={row.expiresAt} /> },

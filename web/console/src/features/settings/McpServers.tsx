@@ -1,19 +1,9 @@
 import { Plug, RefreshCw } from "lucide-react";
 import { useState } from "react";
-import { graphql, useAction, useLive } from "@/api";
+import { graphql, useAction } from "@/api";
 import type { McpRowFragment as Server } from "@/gql/graphql";
 import { plural } from "@/lib/format";
-import {
-  AmountInput,
-  Badge,
-  Button,
-  type Column,
-  Dialog,
-  Input,
-  Time,
-  usePaging,
-  type Values,
-} from "@/ui";
+import { AmountInput, Badge, Button, type Column, Dialog, Input, Time, type Values } from "@/ui";
 import { NameAndAddress, Registry } from "./Registry";
 import { StoredSecret, secretOf } from "./StoredSecret";
 
@@ -46,21 +36,18 @@ const COLUMNS: Column<Server>[] = [
 ];
 
 export function McpServers() {
-  const paging = usePaging(null, 100);
-  const save = useAction(Save, { done: "Server saved", inline: true });
   return (
     <Registry
       title="MCP servers"
       description="Tools that agents can be given."
       noun="server"
       icon={Plug}
-      live={useLive(List, paging.variables)}
-      paging={paging}
+      list={List}
       columns={COLUMNS}
       fields={fieldsOf}
-      action={save}
+      saving={Save}
       removal={Delete}
-      onSave={(name, values) => save.run({ name, server: serverOf(values) })}
+      variablesOf={(name, values) => ({ name, server: serverOf(values) })}
     />
   );
 }

@@ -1,8 +1,8 @@
 import { Cpu } from "lucide-react";
-import { graphql, useAction, useLive } from "@/api";
+import { graphql } from "@/api";
 import type { ModelsRowFragment as Model } from "@/gql/graphql";
 import { money } from "@/lib/format";
-import { AmountInput, Badge, type Column, Disclosure, Input, usePaging, type Values } from "@/ui";
+import { AmountInput, Badge, type Column, Disclosure, Input, type Values } from "@/ui";
 import { Registry } from "./Registry";
 
 import { StoredSecret, secretOf } from "./StoredSecret";
@@ -57,21 +57,18 @@ const COLUMNS: Column<Model>[] = [
 ];
 
 export default function Models() {
-  const paging = usePaging(null, 100);
-  const save = useAction(Save, { done: "Model saved", inline: true });
   return (
     <Registry
       title="Models"
       description="Agents, judges and helpers use these by name."
       noun="model"
       icon={Cpu}
-      live={useLive(List, paging.variables)}
-      paging={paging}
+      list={List}
       columns={COLUMNS}
-      fields={(model) => <Fields model={model} refused={save.errors.length > 0} />}
-      action={save}
+      fields={(model, refused) => <Fields model={model} refused={refused} />}
+      saving={Save}
       removal={Delete}
-      onSave={(name, values) => save.run({ name, profile: profileOf(values) })}
+      variablesOf={(name, values) => ({ name, profile: profileOf(values) })}
     />
   );
 }

@@ -1,10 +1,11 @@
 import { type LucideIcon, Pencil, Plus, Trash2 } from "lucide-react";
-import { type ComponentProps, type ReactNode, useState } from "react";
-import type { ActionState, Document, Live } from "@/api";
+import { type ReactNode, useState } from "react";
+import { type Document, useAction, useLive } from "@/api";
 import {
   Button,
   Card,
   type Column,
+  type Connection,
   Empty,
   FormDialog,
   IconButton,
@@ -13,42 +14,44 @@ import {
   PagedTable,
   type Paging,
   useDeleting,
+  usePaging,
   type Values,
 } from "@/ui";
 
 type Named = { name: string };
-type Props<Row, Removed> = {
+type Props<Row, Saved, Given, Removed> = {
   title: string;
   description: string;
   /** Such as "model". */
   noun: string;
   icon: LucideIcon;
-  /** Its data is the connection, under the alias `entries`. */
-  live: Live<{ entries: ComponentProps<typeof PagedTable<Row>>["of"] }>;
-  paging: Paging;
+  /** A query for the connection, under the alias `entries`. */
+  list: Document<{ entries: Connection<Row> }, Paging["variables"]>;
   columns: Column<Row>[];
   /** The form's fields after the name. A new entry is empty. */
-  fields: (entry: Partial<Row>) => ReactNode;
-  action: ActionState;
-  onSave: (name: string, values: Values) => unknown;
+  fields: (entry: Partial<Row>, refused: boolean) => ReactNode;
+  saving: Document<Saved, Given>;
+  variablesOf: (name: string, values: Values) => NoInfer<Given>;
   /** The mutation that deletes an entry. */
   removal: Document<Removed, Named>;
 };
 
 /** Things that agents use by name, and that are saved under it: models, MCP servers and endpoints. */
-export function Registry<Row extends Named, Removed>({
+export function Registry<Row extends Named, Saved, Given, Removed>({
   title,
   description,
   noun,
   icon,
-  live,
-  paging,
+  list,
   columns,
   fields,
-  action,
-  onSave,
+  saving,
+  variablesOf,
   removal,
-}: Props<Row, Removed>) {
+}: Props<Row, Saved, Given, Removed>) {
+  const paging = usePaging(null, 100);
+  const live = useLive(list, paging.variables);
+  const save = useAction(saving, { done: `The ${noun} is saved`, inline: true });
   const [editing, setEditing] = useState<Partial<Row>>();
   const actions: Column<Row> = {
     header: "",
@@ -81,12 +84,12 @@ export function Registry<Row extends Named, Removed>({
         <FormDialog
           title={editing.name ? `Edit ${editing.name}` : `New ${noun}`}
           submit="Save"
-          action={action}
+          action={save}
           onClose={() => setEditing(undefined)}
-          onSubmit={(values) => onSave(editing.name ?? values.text("name"), values)}
+          onSubmit={(values) => save.run(variablesOf(editing.name ?? values.text("name"), values))}
         >
           {!editing.name && <NameField taken={live.data?.entries.nodes ?? []} />}
-          {fields(editing)}
+          {fields(editing, save.errors.length > 0)}
         </FormDialog>
       )}
     </Card>

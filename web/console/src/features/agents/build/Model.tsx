@@ -3,6 +3,12 @@ import { Card, Disclosure, Select } from "@/ui";
 import { NumberField, namesOf, optionsOf } from "./Controls";
 import type { Editor } from "./edits";
 
+const NUMBERS = [
+  ["temperature", "Temperature", "any"],
+  ["topP", "Top-p", "any"],
+  ["maxTokens", "Most tokens in a reply", 1],
+  ["timeout", "Seconds for a call", "any"],
+] as const;
 const PARALLEL = [
   { value: "null", label: "As the provider does" },
   { value: "true", label: "Several at once" },
@@ -33,29 +39,15 @@ export function Model({ spec, set, choices }: Editor & { choices: AgentBuildQuer
         />
       )}
       <Disclosure summary="Model settings">
-        <NumberField
-          label="Temperature"
-          step="any"
-          value={settings.temperature}
-          onChange={(temperature) => tune({ temperature })}
-        />
-        <NumberField
-          label="Top-p"
-          step="any"
-          value={settings.topP}
-          onChange={(topP) => tune({ topP })}
-        />
-        <NumberField
-          label="Most tokens in a reply"
-          value={settings.maxTokens}
-          onChange={(maxTokens) => tune({ maxTokens })}
-        />
-        <NumberField
-          label="Seconds for a call"
-          step="any"
-          value={settings.timeout}
-          onChange={(timeout) => tune({ timeout })}
-        />
+        {NUMBERS.map(([setting, label, step]) => (
+          <NumberField
+            key={setting}
+            label={label}
+            step={step}
+            value={settings[setting]}
+            onChange={(value) => tune({ [setting]: value })}
+          />
+        ))}
         <NumberField
           label="Most steps in a run"
           value={spec.maxSteps}
