@@ -13,7 +13,7 @@ MAX_BYTES = 200_000
 def main():
     problems = []
     with seeded_server(only=["halts"]) as (url, world), chromium() as browser:
-        page = open_page(browser, url, problems, viewport={"width": 1360, "height": 975})
+        page = open_page(browser, url, problems, viewport={"width": 1360, "height": 951})
         page.goto(f"/agents/website-chat/improve/{world.ids['website-chat-session']}")
         expect(page.locator(".result-example")).to_have_count(3)
         settle(page)
