@@ -69,7 +69,8 @@ function Row({ delivery }: { delivery: Delivery }) {
   return (
     <li className="stack tight">
       <div className="row">
-        <code className="grow strong">{(payload as { type: string }).type}</code>
+        <code className="strong">{(payload as { type: string }).type}</code>
+        <span className="grow" />
         <Status value={state} />
         <Button small pending={replay.pending} onClick={() => replay.run({ id })}>
           Send again
