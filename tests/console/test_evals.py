@@ -23,7 +23,7 @@ def test_a_comparison_is_followed_to_its_verdict_and_a_grade_is_overturned(world
     page = visit("/datasets/support-questions")
     press(page, "Run eval")
     page.get_by_label("Compare with the last version").check()
-    expect(page.get_by_role("dialog")).to_contain_text("v1, draft")
+    expect(page.get_by_role("dialog")).to_contain_text("v1 vs draft")
     press(page, "Start")
     expect(page.get_by_text("6 confirmed fixes and 1 confirmed regression")).to_be_visible()
     assert violations(page) == []

@@ -114,7 +114,7 @@ def test_a_review_shows_its_findings_and_a_comparison_tests_the_draft(world, age
     world.server.script = shop.script()
     press_exactly(page, "Compare with v1")
     page.get_by_role("button", name="Start the eval").click()
-    page.wait_for_url("**/evals/*")
+    expect(page.get_by_role("heading", level=1)).to_have_text("v1 vs draft")
     page.go_back()
     press_exactly(page, "Publish")
     expect(page.get_by_role("dialog").get_by_role("link", name="Open the test")).to_be_visible()
