@@ -58,7 +58,7 @@ async def call_tool(address: McpAddress, name: str, arguments: dict[str, Any]) -
 async def _all_tools(client: "Client") -> tuple[McpTool, ...]:
     tools: list[McpTool] = []
     cursor = None
-    while len(tools) <= MAX_TOOLS:
+    while True:
         page = await client.list_tools(cursor=cursor)
         tools += (
             McpTool(
@@ -69,9 +69,10 @@ async def _all_tools(client: "Client") -> tuple[McpTool, ...]:
             )
             for tool in page.tools
         )
+        if len(tools) > MAX_TOOLS:
+            raise McpFailure(f"It lists more than {MAX_TOOLS:,} tools.")
         if not (cursor := page.next_cursor):
             return tuple(tools)
-    raise McpFailure(f"It lists more than {MAX_TOOLS:,} tools.")
 
 
 def _text_of(part: Any) -> str:

@@ -1,6 +1,6 @@
 """Notes that an agent keeps about each of its users."""
 
-from sqlmodel import col, delete, select
+from sqlmodel import col, delete, func, select
 
 from models.chats import Note
 from services.runs.answering import Answering, ToolFailure
@@ -50,7 +50,8 @@ def _latest(tx: Tx, agent_id: str, subject: str, limit: int) -> list[Note]:
 
 def _add(tx: Tx, note: Note) -> None:
     _remove(tx, note)
-    if len(_latest(tx, note.agent_id, note.subject, MAX_NOTES)) == MAX_NOTES:
+    theirs = Note.agent_id == note.agent_id, Note.subject == note.subject
+    if tx.db.exec(select(func.count()).where(*theirs)).one() >= MAX_NOTES:
         raise ToolFailure("The memory of this user is full. Forget a note first.")
     tx.add(note)
 

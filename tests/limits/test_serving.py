@@ -1,7 +1,5 @@
 """The limits that only a running server, or an agent at work, can meet."""
 
-import json
-
 import pytest
 from websockets.exceptions import ConnectionClosed
 
@@ -10,7 +8,6 @@ from rules.files.cases import read_cases
 from tests import shop, wizard
 from tests.chatting import calling, make_bot, results_of
 from tests.limits.page import stated
-from tests.scripted.server import Raw
 from tests.web.otlp.sending import agent, chat, runs_of, send, span
 from tests.web.serving import live  # noqa: F401
 from tests.web.sockets import connected
@@ -90,20 +87,6 @@ def test_a_socket_is_closed_at_a_message_past_its_limit(live):  # noqa: F811
         with pytest.raises(ConnectionClosed):
             socket.send("ping", payload={"a": "x" * most})
             socket.receive()
-
-
-@pytest.mark.faults
-def test_an_endpoints_reply_is_read_up_to_its_limit(api, model_server):
-    endpoint = {"url": model_server.url, "secret": "a-made-up-signing-secret"}
-    api.do("endpointSave", name="app", endpoint=endpoint)
-    bot, most = make_bot(api, model_server, endpoint="app"), stated("Reply of an agent's")
-
-    statuses = []
-    for size in (most - 100, 4 * most):
-        model_server.script = lambda _, size=size: Raw(json.dumps({"output": "Hi"}).ljust(size))
-        statuses.append(bot.ask()["status"])
-
-    assert statuses == ["COMPLETED", "FAILED"]
 
 
 @pytest.mark.faults

@@ -1,12 +1,10 @@
-import socket
-import threading
 from dataclasses import dataclass, field
 from functools import partial
 
 import pytest
-import uvicorn
 
 from tests.chatting import make_bot
+from tests.scripted.asgi import served
 
 
 @pytest.fixture
@@ -60,14 +58,7 @@ def orders(api):
             scope, receive, send
         )
 
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        orders.url = f"http://127.0.0.1:{listener.getsockname()[1]}/mcp"
-        server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none", loop="asyncio"))
-        thread = threading.Thread(target=server.run, args=([listener],))
-        thread.start()
-        try:
-            api.do("mcpServerSave", name="orders", server={"url": orders.url, "apiKey": orders.key})
-            yield orders
-        finally:
-            server.should_exit = True
-            thread.join()
+    with served(app) as url:
+        orders.url = f"{url}/mcp"
+        api.do("mcpServerSave", name="orders", server={"url": orders.url, "apiKey": orders.key})
+        yield orders
