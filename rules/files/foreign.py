@@ -3,14 +3,16 @@
 import csv
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from rules.errors import Refusal, invalid
-from rules.files.columns import Row
+from rules.files.columns import HEADER_WITHIN_ROWS, Row
 from rules.files.json_rows import json_rows
 from rules.files.text import MAX_COLUMNS, TOO_WIDE, check_size, decode, lines, within_limit
 
 _JSON = re.compile(r"\s*[\[{]")
+_HEADER = re.compile(r'__\w|(?:[,;\t][ "]*\w[^,;\t]*){3}')
 
 
 def first_row(data: bytes, filename: str) -> dict[str, Any]:
@@ -39,11 +41,11 @@ def _rows(data: bytes, filename: str) -> Iterator[Row]:
 
 def _csv_rows(text: str) -> Iterator[Row]:
     """A spreadsheet may have saved it again, with its own separator."""
-    header = next(lines(text), "")
+    above, header = _header(text)
     delimiter = max(",;\t", key=header.count)
     padded = 0 < header.count(delimiter) == header.count(f"{delimiter} ")
     reader = csv.DictReader(
-        lines(text),
+        islice(lines(text), above, None),
         restkey="",
         restval="",
         delimiter=delimiter,
@@ -52,11 +54,18 @@ def _csv_rows(text: str) -> Iterator[Row]:
     )
     try:
         if len(reader.fieldnames or ()) > MAX_COLUMNS:
-            yield "line 1", ValueError(TOO_WIDE)
+            yield f"line {above + 1}", ValueError(TOO_WIDE)
             return
         for row in reader:
             too_wide = isinstance(row.get(""), list)
             problem = ValueError("it has more cells than the header")
-            yield f"line {reader.line_num}", problem if too_wide else row
+            yield f"line {above + reader.line_num}", problem if too_wide else row
     except csv.Error:
-        yield f"line {reader.line_num}", ValueError("a double quote is not closed")
+        yield f"line {above + reader.line_num}", ValueError("a double quote is not closed")
+
+
+def _header(text: str) -> tuple[int, str]:
+    """How many lines lie above it, and the line. A title has fewer cells than these tools write."""
+    first = list(islice(lines(text), HEADER_WITHIN_ROWS))
+    headers = ((above, line) for above, line in enumerate(first) if _HEADER.search(line[:1000]))
+    return next(headers, (0, "".join(first[:1])))

@@ -136,10 +136,6 @@ def grading_of(dataset: Dataset, agent_model: str) -> Grading:
     )
 
 
-def side_fingerprint(prepared: Prepared) -> str:
-    return prepared.fingerprint
-
-
 def matches_plan(tx: Tx, run: EvalRun, plan: Plan) -> bool:
     """Whether resuming the run gives the result that starting this plan would."""
     asked = (run.kind, run.dataset_id, run.dataset_version, run.grading, run.case_count)

@@ -3,11 +3,9 @@
 from rules.conversation import Question
 from services.runs.answering import Answering, Isolation
 from services.runs.loop import converse
-from services.runs.prepared import Prepared, prepare
+from services.runs.prepared import Prepared
 from services.runs.transcript import Answered, Transcript
 from services.spending.gateway import Gateway
-
-__all__ = ["answer", "prepare"]
 
 
 async def answer(

@@ -178,9 +178,10 @@ def test_langfuse_traces_and_observations_in_separate_files_make_one_run(api, mo
     assert booked(api) == 2_000_000
 
 
+@pytest.mark.parametrize("title", ["", "Traces, January\n,,,,\n"])
 @pytest.mark.parametrize("separator", [";", "\t", ", "])
-def test_a_langfuse_table_may_be_saved_with_another_separator(separator):
-    table = "id,timestamp,userId,bookmarked,input\nt1,2026-01-02,ada,false,Open?\n"
+def test_a_langfuse_table_may_be_saved_with_another_separator_and_a_title(separator, title):
+    table = f"{title}id,timestamp,userId,bookmarked,input\nt1,2026-01-02,ada,false,Open?\n"
 
     (run,) = read_runs(table.replace(",", separator).encode(), "traces.csv").records
 
