@@ -158,10 +158,13 @@ def _usage(used: Any) -> Usage:
 
 
 async def _streamed(response: httpx2.Response, on_text: Callable[[str], None]) -> Received:
-    message, finish_reason, usage, pending = _Streamed(on_text), None, None, b""
+    message, finish_reason, usage, pending = _Streamed(on_text), None, None, bytearray()
     async for chunk in response.aiter_bytes():
+        pending += chunk
+        if b"\n" not in chunk:
+            continue
         # Split as bytes: text may hold separators, such as U+2028, that end no event.
-        *lines, pending = (pending + chunk).split(b"\n")
+        *lines, pending = pending.split(b"\n")
         for line in lines:
             if line.startswith(b"data:") and (data := line[5:].strip()) not in (b"", b"[DONE]"):
                 event = _checked(json.loads(data))

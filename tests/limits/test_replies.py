@@ -89,9 +89,9 @@ def test_a_page_is_read_up_to_its_limit(api, model_server, monkeypatch):
 
 def test_a_providers_reply_is_read_up_to_its_limit(api, model_server):
     most, sizes, runs = stated("Reply of a model"), [], []
-    reply = json.dumps({"choices": [{"message": {"content": "Hi"}, "finish_reason": "stop"}]})
+    reply = json.dumps({"choices": [{"delta": {"content": "Hi"}, "finish_reason": "stop"}]})
     bot = make_bot(api, model_server)
-    with sending(sizes, reply.encode(), b"application/json") as url:
+    with sending(sizes, f"data: {reply}\n\n".encode(), b"text/event-stream") as url:
         profile = {"provider": "openai", "model": "m", "inputPrice": 0, "outputPrice": 0}
         api.do("modelProfileSave", name="main", profile=profile | {"baseUrl": url})
         for size in (most, 4 * most):
