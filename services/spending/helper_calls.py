@@ -30,9 +30,7 @@ async def helper_session(work: Work, account: Account, model: Model) -> AsyncIte
     """An `Ask` for one step. A call of unknown outcome fails the step and is not repeated."""
     earlier = await work.read(_earlier_calls, account.work_id)
     async with Meter(work.store, account, _save, work) as meter:
-        if work.job.claims > 1 and await work.read(
-            _lost_a_call, account.work_id, work.job.created_at
-        ):
+        if await work.read(_lost_a_call, account.work_id, model.name, work.job.created_at):
             raise conflict(_LOST)
         gateway = Gateway(meter, CONCURRENCY)
         begun: dict[str, asyncio.Task[Reply]] = {}
@@ -77,13 +75,13 @@ def _fingerprint(model: Model, request: Request) -> str:
     return digest(model.fingerprint, asdict(request) | {"settings": request.settings.stored()})
 
 
-def _lost_a_call(tx: Tx, work_id: str, since: datetime) -> bool:
-    """Whether this job's last holder died during a call. A person's retry is a new job."""
+def _lost_a_call(tx: Tx, work_id: str, model: str, since: datetime) -> bool:
+    """Whether this job's last holder ended during a call. A person's retry is a new job."""
     query = select(LedgerEntry.id).where(
         LedgerEntry.work_id == work_id,
         LedgerEntry.created_at >= since,
         col(LedgerEntry.unknown),
-        LedgerEntry.model == "",
+        col(LedgerEntry.model).in_(["", model]),  # a write-off names no model
     )
     return tx.db.exec(query).first() is not None
 

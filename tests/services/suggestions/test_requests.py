@@ -1,10 +1,14 @@
+import asyncio
 from decimal import Decimal
 
 import pytest
 
+from services.app import executor_for
+from services.work import execution, outbox
 from tests import shop
 from tests.scripted.improver import Fix
-from tests.scripted.server import Drop, Fail, Say
+from tests.scripted.server import Drop, Fail, Hang, Say
+from tests.servers import eventually
 
 
 def failing_once(server, when, failure):
@@ -101,6 +105,25 @@ def test_a_helper_call_of_unknown_outcome_is_charged_and_not_repeated(api, model
     assert len(model_server.requests) == 1
     spending = api.node(agent, "Agent", "spending { unknownUsd }")["spending"]
     assert sum(Decimal(line["unknownUsd"]) for line in spending) == Decimal(report["costUsd"]) > 0
+
+
+def test_a_helper_call_that_a_stop_cut_short_is_not_repeated(api, model_server, monkeypatch):
+    request = shop.start_improving(api, shop.open_shop(api, model_server).agent, check=False)
+    monkeypatch.setattr(execution, "GRACE_SECONDS", 0)
+    failing_once(model_server, shop.is_improver, Hang())
+
+    async def work_until_it_asks():
+        stop, (job,) = asyncio.Event(), await api.store.read(None, outbox.due)
+        working = asyncio.create_task(executor_for(api.store).execute(job, stop))
+        await asyncio.to_thread(eventually, lambda: model_server.requests)
+        stop.set()
+        await working
+
+    asyncio.run(work_until_it_asks())
+    api.work()
+
+    assert api.node(request, "HelperRequest", "status") == {"status": "FAILED"}
+    assert len(model_server.requests) == 1
 
 
 def test_one_request_is_unfinished_at_a_time(api, model_server):
