@@ -22,13 +22,13 @@ class Pool:
         if self.has_room() and job.id not in self._running:
             self._running[job.id] = asyncio.create_task(self._carry_out(job))
 
-    def has_room(self) -> bool:
-        return len(self._running) < self._size and not self._stop.is_set()
+    def has_room(self, jobs: int = 1) -> bool:
+        return len(self._running) + jobs <= self._size and not self._stop.is_set()
 
     async def join_others(self, store: Store) -> None:
-        """Take a place in work that other workers share."""
+        """Take a place in work that others share. Room stays for taking over one of theirs."""
         for organisation_id, *work in await store.read(None, outbox.with_a_place):
-            if self.has_room() and (job := await store.write(organisation_id, outbox.join, *work)):
+            if self.has_room(2) and (job := await store.write(organisation_id, outbox.join, *work)):
                 self.start(job)
 
     async def emptied(self) -> None:

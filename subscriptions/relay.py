@@ -129,6 +129,7 @@ class Relay:
             self._idle = True
             return
         if self._idle:
+            self.sharing = Sharing(self.store, self.catch_up)  # access may have changed unseen
             self.position, self._idle = await self.store.read(None, latest_sequence), False
         while await self._hand_on_batch() == BATCH:
             pass
