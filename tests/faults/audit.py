@@ -45,6 +45,11 @@ def _told(round_, *conditions):
     return _rows(round_, Event, Event.sequence > round_.first_sequence, *conditions)
 
 
+def stored_answers(round_):
+    new = Try.eval_run_id == EvalRun.id, EvalRun.created_at >= round_.began
+    return set(_rows(round_, Try.run_id, *new)) - {None}
+
+
 def _may_lose(round_):
     return LOST_IN_A_CRASH * sum(fault in faults.CRASHES for fault in round_.faults)
 
@@ -97,9 +102,9 @@ def _work(round_):
 
 def _answers(round_):
     books, stored = round_.provider.books, Counter()
-    tried = set(
-        _rows(round_, Try.run_id, Try.eval_run_id == EvalRun.id, EvalRun.created_at >= round_.began)
-    )
+    tried = stored_answers(round_)
+    if gone := round_.stored - tried:
+        yield f"{len(gone)} stored answers are gone"
     for run in _new(round_, Run, col(Run.output).contains("#")):
         serial = int(run.output.rpartition("#")[2])
         stored[serial] += 1

@@ -52,6 +52,8 @@ class Round:
     def __init__(self, trial, chosen):
         self.stage, self.provider, self.random = trial.stage, trial.provider, trial.random
         self.faults, self.began = chosen, now()
+        self.stored = set()
+        """The answers that were in the store before one of the faults."""
         self.aftermath = []
         """What a fault leaves to be waited for."""
         with self.stage.store.reading(None) as tx:
@@ -66,6 +68,7 @@ class Round:
         with self.users.at_work():
             for fault in self.faults:
                 self._until_busy()
+                self.stored |= audit.stored_answers(self)
                 fault(self)
             self.provider.seconds = 0.02
             for subscriber in self.audience.subscribers:

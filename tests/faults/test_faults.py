@@ -40,6 +40,7 @@ def test_a_hundred_faults_lose_and_double_nothing(set_up, model_server, mode):
     "mode", [pytest.param(Embedded, marks=only_embedded), pytest.param(Scaled, marks=only_scaled)]
 )
 def test_each_fault_once_loses_and_doubles_nothing(set_up, model_server, mode):
-    harmless = [fault for fault in KINDS[mode] if fault not in faults.CRASHES]
+    costly = [*faults.SPOILERS, *faults.CRASHES]
+    harmless = [fault for fault in KINDS[mode] if fault not in costly]
     random.Random(SEED).shuffle(harmless)
-    survive(set_up(mode), model_server, [harmless, faults.CRASHES])
+    survive(set_up(mode), model_server, [harmless, costly])
