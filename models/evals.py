@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from enum import StrEnum
+from typing import Any
 
 from sqlalchemy import Index, func
 from sqlmodel import Field, SQLModel, col
@@ -127,6 +128,18 @@ class Try(SQLModel, table=True):
     @property
     def counted(self) -> TryStatus:
         return self.overturned or self.status
+
+
+class Progress(SQLModel, table=True):
+    """The steps of a try so far, so that none is bought again. It goes when its run ends."""
+
+    __tablename__ = "eval_progress"
+
+    eval_run_id: str = reference("eval_run", primary_key=True)
+    position: int = Field(primary_key=True)
+    side: int = Field(primary_key=True)
+    number: int = Field(primary_key=True)
+    transcript: dict[str, Any] = data()
 
 
 COUNTED_STATUS = func.coalesce(Try.overturned, Try.status)

@@ -7,7 +7,7 @@ from sqlmodel import col, delete, select, update
 from models.case_drafts import CaseDraft, CaseWriting
 from models.columns import now
 from models.datasets import Case, CaseRevision, Dataset
-from models.evals import EvalRun, Try
+from models.evals import EvalRun, Progress, Try
 from models.reviews import HumanGrade, ReviewItem
 from models.runs import Run
 from models.sessions import ImprovementSession
@@ -86,7 +86,9 @@ def _blank_cases(tx: Tx, dataset: Dataset) -> None:
 
 
 def _blank_answers(tx: Tx, dataset: Dataset) -> None:
-    asked = col(Try.eval_run_id).in_(select(EvalRun.id).filter_by(dataset_id=dataset.id))
+    eval_runs = select(EvalRun.id).filter_by(dataset_id=dataset.id)
+    tx.db.exec(delete(Progress).where(col(Progress.eval_run_id).in_(eval_runs)))
+    asked = col(Try.eval_run_id).in_(eval_runs)
     tx.db.exec(update(Try).where(asked).values(scores=(), error=None, documents=[]))
     its = {"agent_id": dataset.agent_id, "source": RunSource.EVAL, "dataset_id": dataset.id}
     question = {"input": _GONE, "history": (), "variables": {}}

@@ -87,6 +87,7 @@ def _leave_out(tx: Tx, revisions: list[str]) -> set[str]:
 
 def _interrupt(tx: Tx, run: EvalRun) -> None:
     """A job holds its questions in memory, and would store answers to them."""
+    lifecycle.forget_steps(tx, run.id)
     for kind in set(having(tx, Job.kind, Job.subject_id, [run.id])):
         outbox.withdraw(tx, kind, run.id)
         halt = regrading.halt if kind == regrading.JOB else lifecycle.halt

@@ -1,6 +1,7 @@
 """Everything that the tries of one eval run share."""
 
 import contextlib
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from llm.call import client_for
@@ -17,7 +18,7 @@ from services.evals.retrieval import Searcher, searcher_for
 from services.runs import runner
 from services.runs.answering import Isolation
 from services.runs.prepared import Prepared, prepare
-from services.runs.transcript import Answered
+from services.runs.transcript import Answered, Transcript
 from services.spending.gateway import Gateway
 from services.spending.profiles import Model, load_model
 from services.work.transaction import Tx
@@ -32,11 +33,21 @@ class Bench:
     judge: Model | None
     grader: str | None
 
-    async def ask(self, side: int, case: CaseContent, gateway: Gateway) -> Answered:
+    async def ask(
+        self,
+        side: int,
+        case: CaseContent,
+        gateway: Gateway,
+        so_far: Transcript,
+        save: Callable[[], None],
+    ) -> Answered:
         respondent = self.sides[side]
         if isinstance(respondent, Searcher):
             return await respondent.answer(case, gateway)
-        return await runner.answer(respondent, case, gateway, Isolation(case.recording))
+        # A draft that is searched for one check alone must not be stored.
+        temporary = respondent.candidate.extra_documents
+        isolation = Isolation(case.recording) if temporary else Isolation(case.recording, save)
+        return await runner.answer(respondent, case, gateway, isolation, so_far)
 
     async def warm(self) -> None:
         """Load libraries and local models now, so that no case's time includes that."""

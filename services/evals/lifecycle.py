@@ -7,7 +7,7 @@ from sqlalchemy import func
 from sqlmodel import col, delete, select, update
 
 from models.columns import now
-from models.evals import EvalCase, EvalKind, EvalRun, Side, Try
+from models.evals import EvalCase, EvalKind, EvalRun, Progress, Side, Try
 from models.spending import LedgerEntry, Purpose
 from rules.errors import conflict
 from rules.progress import WorkStatus
@@ -129,8 +129,14 @@ def halt(tx: Tx, eval_run_id: str, status: WorkStatus, reason: str) -> None:
 def set_status(tx: Tx, run: EvalRun, status: WorkStatus, reason: str | None = None) -> None:
     run.status, run.reason = status, reason
     run.finished_at = None if status.resumable else now()
+    if not status.resumable:
+        forget_steps(tx, run.id)
     tell(tx, run, status)
     tx.announce(EvalStatusChanged(run))
+
+
+def forget_steps(tx: Tx, eval_run_id: str) -> None:
+    tx.db.exec(delete(Progress).where(col(Progress.eval_run_id) == eval_run_id))
 
 
 def forgive_lost_calls(tx: Tx, run: EvalRun) -> None:

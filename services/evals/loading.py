@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sqlmodel import col, select
 
 from models.datasets import CaseRevision
-from models.evals import EvalCase, EvalRun, Try
+from models.evals import EvalCase, EvalRun, Progress, Try
 from models.runs import Run
 from rules.conversation import Answer
 from rules.grading import with_checks
@@ -38,6 +38,9 @@ def next_tasks(tx: Tx, run: EvalRun, after: int, *only: bool) -> list[Task]:
     }
     for state in _states(tx, run, after + 1, max(tasks, default=after)):
         tasks[state.position].tries[state.side, state.number] = state
+    span = col(Progress.position).between(after + 1, max(tasks, default=after))
+    for each in tx.db.exec(select(Progress).where(Progress.eval_run_id == run.id, span)):
+        tasks[each.position].begun[each.side, each.number] = each.transcript
     return list(tasks.values())
 
 

@@ -1,15 +1,15 @@
 """Stores tries in batches, with the run's progress."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from sqlalchemy import func
 from sqlmodel import col, select, update
 
-from models.evals import EvalKind, EvalRun, Try
+from models.evals import EvalKind, EvalRun, Progress, Try
 from models.runs import Run
-from services.evals.tries import STORED, TryResult, TryState
+from services.evals.tries import STORED, Steps, TryResult, TryState
 from services.work.events import seconds_quiet
 from services.work.transaction import Tx
 
@@ -23,7 +23,10 @@ class Recorder:
     """Whether other workers tell of its progress too."""
     _told_at: float = 0.0
 
-    def __call__(self, tx: Tx, results: list[TryResult]) -> None:
+    def __call__(self, tx: Tx, kept: list[TryResult | Steps]) -> None:
+        steps = {(s.position, s.side, s.number): s for s in kept if isinstance(s, Steps)}
+        tx.upsert(Progress, [{"eval_run_id": self.run.id, **asdict(s)} for s in steps.values()])
+        results = [each for each in kept if isinstance(each, TryResult)]
         tx.insert(Run, (result.new_run for result in results if result.new_run))
         latest = {(r.state.position, r.state.side, r.state.number): r.state for r in results}
         tx.upsert(Try, [self._columns(state) for state in latest.values()])

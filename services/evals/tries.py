@@ -12,7 +12,7 @@ from rules.grading import run_checks
 from rules.scores import Score, TryStatus, status_of
 from services.evals.bench import Bench
 from services.runs.rows import run_row
-from services.runs.transcript import Answered
+from services.runs.transcript import Answered, Transcript
 from services.spending.gateway import Gateway
 from services.spending.profiles import Model
 
@@ -51,6 +51,16 @@ class TryResult:
     new_run: dict[str, Any] | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Steps:
+    """The transcript of a try that has not ended."""
+
+    position: int
+    side: int
+    number: int
+    transcript: dict[str, Any]
+
+
 @dataclass(slots=True)
 class Task:
     """A case with the tries that it has so far, by side and number."""
@@ -58,9 +68,12 @@ class Task:
     position: int
     case: CaseContent
     tries: dict[tuple[int, int], TryState] = field(default_factory=dict)
+    begun: dict[tuple[int, int], dict[str, Any]] = field(default_factory=dict)
+    """The stored transcripts of tries that were cut short."""
 
-    def take(self, result: TryResult) -> TryResult:
-        self.tries[result.state.side, result.state.number] = result.state
+    def take(self, result: TryResult | Steps) -> TryResult | Steps:
+        if isinstance(result, TryResult):
+            self.tries[result.state.side, result.state.number] = result.state
         return result
 
 
@@ -68,17 +81,22 @@ async def make_try(bench: Bench, gateway: Gateway, task: Task, side: int, number
     """Do whatever this try still lacks."""
     if (side, number) not in task.tries:
         blank = TryState(task.position, side, number)
-        gateway.meter.keep(task.take(await _answer(bench, gateway, task.case, blank)))
+        gateway.meter.keep(task.take(await _answer(bench, gateway, task, blank)))
     state = task.tries[side, number]
     if state.ungraded and bench.judge:
         graded = await _judge(bench, bench.judge, gateway, task.case, state, state.ungraded)
         gateway.meter.keep(task.take(TryResult(graded)))
 
 
-async def _answer(bench: Bench, gateway: Gateway, case: CaseContent, blank: TryState) -> TryResult:
-    began = time.monotonic()
+async def _answer(bench: Bench, gateway: Gateway, task: Task, blank: TryState) -> TryResult:
+    began, case, slot = time.monotonic(), task.case, (blank.side, blank.number)
+    so_far = Transcript.restored(task.begun[slot]) if slot in task.begun else Transcript()
+
+    def save() -> None:
+        gateway.meter.keep(Steps(task.position, *slot, so_far.stored()))
+
     try:
-        answered = await bench.ask(blank.side, case, gateway)
+        answered = await bench.ask(blank.side, case, gateway, so_far, save)
     except ProviderError as error:
         return TryResult(replace(blank, error=error.message, duration_ms=_since(began)))
     row, answer = _run_row(bench, case, answered), answered.answer

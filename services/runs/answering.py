@@ -16,6 +16,8 @@ class Isolation:
 
     recording: tuple[ToolCall, ...] = ()
     """The calls of the run that the case came from, whose results are replayed."""
+    save: Callable[[], None] = lambda: None
+    """Hands the transcript on, to be stored soon."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,8 +48,10 @@ class Answering:
         return self.mode if isinstance(self.mode, Live) else None
 
     async def save(self) -> None:
-        if self.live:
-            await self.live.save()
+        if isinstance(self.mode, Live):
+            await self.mode.save()
+        else:
+            self.mode.save()
 
 
 class ToolFailure(Exception):

@@ -9,9 +9,12 @@ from services.spending.gateway import Gateway
 
 
 async def answer(
-    prepared: Prepared, question: Question, gateway: Gateway, isolation: Isolation | None = None
+    prepared: Prepared,
+    question: Question,
+    gateway: Gateway,
+    isolation: Isolation,
+    transcript: Transcript,
 ) -> Answered:
-    """A provider's failure is raised: it is not the agent's."""
-    transcript = Transcript()
-    await converse(Answering(prepared, question, gateway, isolation or Isolation(), transcript))
+    """Carry the transcript on. A provider's failure is raised: it is not the agent's."""
+    await converse(Answering(prepared, question, gateway, isolation, transcript))
     return Answered.of(transcript)

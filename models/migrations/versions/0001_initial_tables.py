@@ -1495,6 +1495,20 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("eval_run_id", name=op.f("pk_eval_division")),
     )
     op.create_table(
+        "eval_progress",
+        sa.Column("eval_run_id", sa.String(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("side", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("transcript", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["eval_run_id"], ["eval_run.id"], name=op.f("fk_eval_progress_eval_run_id")
+        ),
+        sa.PrimaryKeyConstraint(
+            "eval_run_id", "position", "side", "number", name=op.f("pk_eval_progress")
+        ),
+    )
+    op.create_table(
         "eval_side",
         sa.Column("eval_run_id", sa.String(), nullable=False),
         sa.Column("number", sa.Integer(), nullable=False),

@@ -20,6 +20,7 @@ from services.runs import runner
 from services.runs.answering import Isolation
 from services.runs.estimates import price
 from services.runs.prepared import prepare
+from services.runs.transcript import Transcript
 from services.spending.caps import Account
 from services.spending.gateway import Gateway
 from services.spending.meter import Meter
@@ -40,7 +41,7 @@ def in_isolation(api, candidate, *recording):
         async with Meter(api.store, account, lambda tx, results: None, None) as meter:
             isolation = Isolation(recording)
             answered = await runner.answer(
-                candidate, Question(input="Hi"), Gateway(meter, 4), isolation
+                candidate, Question(input="Hi"), Gateway(meter, 4), isolation, Transcript()
             )
         await close_clients()
         return answered
