@@ -40,8 +40,9 @@ def test_signing_in_leads_back_to_the_page_that_was_asked_for_and_never_elsewher
 
     page.get_by_role("button", name="Ann Okafor").click()
     page.get_by_role("menuitem", name="Sign out").click()
-    page.wait_for_url("**/sign-in*")
-    page.goto(f"/sign-in?next={world.server.url.removeprefix('http:')}")
+    expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
+
+    page = visit(f"/sign-in?next={world.server.url.removeprefix('http:')}", email=None)
     sign_in(page)
     expect(page.get_by_role("button", name="Ann Okafor")).to_be_visible()
 

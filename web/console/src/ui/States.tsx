@@ -72,14 +72,15 @@ export function Loaded<Data>({
   children,
 }: {
   live: Live<Data>;
-  children: (data: Data) => ReactNode;
+  /** Without them, it shows only that the answer is missing, and why. */
+  children?: (data: Data) => ReactNode;
 }) {
   const { data, error, reload } = live;
   if (!data) return error ? <Failed problem={error} retry={reload} /> : <Loading />;
   return (
     <>
       {error && !REFUSALS.includes(error.code) && <Notice tone="bad">{error.message}</Notice>}
-      {children(data)}
+      {children?.(data)}
     </>
   );
 }

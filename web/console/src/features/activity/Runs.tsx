@@ -99,7 +99,9 @@ export function Runs({ agent }: { agent: string }) {
   };
   const paging = usePaging(filters);
   const live = useLive(Query, { ...filters, ...paging.variables }, ofAgent);
-  const totals = useLive(Totals, scope, ofAgent).data?.agent;
+  const counted = useLive(Totals, scope, ofAgent);
+  const totals = counted.loading ? undefined : counted.data?.agent;
+  const filtered = status || rated || version || text || conversation;
   const all = totals?.all.totalCount;
   const part = (label: string, value: number | undefined) => (
     <Stat
@@ -109,8 +111,8 @@ export function Runs({ agent }: { agent: string }) {
     />
   );
   const empty = (
-    <Empty icon={Activity} title={all ? "No run matches" : "No runs yet"}>
-      {!all && "Ask the agent, record runs from your app, or import a file."}
+    <Empty icon={Activity} title={filtered ? "No run matches" : "No runs yet"}>
+      {!filtered && "Ask the agent, record runs from your app, or import a file."}
     </Empty>
   );
   return (
@@ -150,7 +152,7 @@ export function Runs({ agent }: { agent: string }) {
           label="Version"
           options={[
             ["", "Any version"],
-            ...(totals?.versions.nodes ?? []).map(
+            ...(counted.data?.agent?.versions.nodes ?? []).map(
               ({ number }) => [`${number}`, `Version ${number}`] as const,
             ),
           ]}

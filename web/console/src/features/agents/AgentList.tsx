@@ -153,7 +153,8 @@ function PassRate({ agent }: { agent: AgentRowFragment }) {
 function CreateDialog({ onClose }: { onClose: () => void }) {
   const navigate = useNavigate();
   const { can } = useViewer();
-  const models = useLive(Models, {}).data?.modelProfiles.nodes;
+  const live = useLive(Models, {});
+  const models = live.data?.modelProfiles.nodes;
   const create = useAction(Create, { inline: true });
   return (
     <FormDialog
@@ -177,6 +178,7 @@ function CreateDialog({ onClose }: { onClose: () => void }) {
           <Link to="/architect">Describe it instead</Link>, and the Architect drafts it.
         </p>
       )}
+      {live.error && <Loaded live={live} />}
       {models?.length === 0 && (
         <Notice tone="warn">
           An agent needs a model. <Link to="/settings/models">Add one first</Link>.

@@ -3,7 +3,7 @@ import { Link } from "react-router";
 import { graphql, useAction, useLive, useViewer } from "@/api";
 import type { EnvironmentCardFragment, GuardSaidFragment } from "@/gql/graphql";
 import { to } from "@/lib/addresses";
-import { Checkbox, FormDialog, Notice, Select, Status, Textarea } from "@/ui";
+import { Checkbox, FormDialog, Loaded, Notice, Select, Status, Textarea } from "@/ui";
 import { useAgent, versionOptions } from "./agent";
 
 graphql(
@@ -37,7 +37,9 @@ export function PromoteDialog({ environment, back, onClose }: Props) {
   const [chosen, choose] = useState(latest);
   const [overriding, setOverriding] = useState(false);
   const version = back ? (rollbackVersion?.number ?? latest) : chosen;
-  const node = useLive(Guards, { id, version }).data?.node;
+  const live = useLive(Guards, { id, version });
+  const data = live.loading ? undefined : live.data;
+  const node = data?.node;
   const guards = node?.__typename === "Environment" ? node.guards : [];
   const promote = useAction(Promote, { inline: true });
   const rollback = useAction(Rollback, { inline: true });
@@ -65,6 +67,7 @@ export function PromoteDialog({ environment, back, onClose }: Props) {
           options={versionOptions(latest)}
         />
       )}
+      {environment.guarded && <Loaded live={{ ...live, data }} />}
       {guards.map((guard) => (
         <GuardSaid key={guard.suite.id} guard={guard} />
       ))}

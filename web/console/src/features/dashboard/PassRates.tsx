@@ -1,7 +1,7 @@
 import { ChartLine } from "lucide-react";
 import { graphql, unlessProgress, useLive } from "@/api";
 import type { DashboardQuery } from "@/gql/graphql";
-import { Card, Empty, LineChart, LinkButton, ratePoints, Select, useParam } from "@/ui";
+import { Card, Empty, LineChart, LinkButton, Loaded, ratePoints, Select, useParam } from "@/ui";
 
 type Days = DashboardQuery["passRates"];
 
@@ -14,7 +14,8 @@ const OfAgent = graphql(`
 export function PassRates({ days, agents }: { days: Days; agents: { name: string }[] }) {
   const [name, setName] = useParam("agent");
   const chosen = useLive(OfAgent, { name }, { pause: !name, when: unlessProgress });
-  const points = ratePoints(name ? (chosen.data?.agent?.passRates ?? []) : days);
+  const data = chosen.loading ? undefined : chosen.data;
+  const points = ratePoints(name ? (data?.agent?.passRates ?? []) : days);
   const options = [
     { value: "", label: "All agents" },
     ...agents.map(({ name }) => ({ value: name, label: name })),
@@ -30,7 +31,9 @@ export function PassRates({ days, agents }: { days: Days; agents: { name: string
   );
   return (
     <Card title="Pass rate" description="By day, over 30 days" actions={picker}>
-      {points.length ? (
+      {name && !data ? (
+        <Loaded live={{ ...chosen, data }} />
+      ) : points.length ? (
         <LineChart label="Pass rate by day" points={points} />
       ) : (
         <Empty

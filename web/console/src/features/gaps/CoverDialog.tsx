@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { graphql, useAction, useLive } from "@/api";
-import { Button, FormDialog, SearchBox, Select } from "@/ui";
+import { Button, FormDialog, Loaded, SearchBox, Select } from "@/ui";
 
 const Documents = graphql(`
   query CoveringDocuments($base: String!, $text: String) {
@@ -40,8 +40,8 @@ export function Covering({ topic: { id, covered }, bases }: Props) {
 function CoverDialog({ id, bases, onClose }: { id: string; bases: string[]; onClose: () => void }) {
   const [base, setBase] = useState(bases[0] ?? "");
   const [text, setText] = useState("");
-  const documents =
-    useLive(Documents, { base, text: text || null }).data?.knowledgeBase?.documents.nodes ?? [];
+  const live = useLive(Documents, { base, text: text || null });
+  const documents = live.data?.knowledgeBase?.documents.nodes ?? [];
   const cover = useAction(Cover, { inline: true, done: "Marked as covered" });
   return (
     <FormDialog
@@ -62,6 +62,7 @@ function CoverDialog({ id, bases, onClose }: { id: string; bases: string[]; onCl
       <div className="row">
         <SearchBox label="Find a document" value={text} onChange={setText} />
       </div>
+      <Loaded live={live} />
       <Select
         label="Document"
         name="document"

@@ -3,7 +3,7 @@ import { graphql, useLive } from "@/api";
 import { Mark } from "@/features/evals/Outcome";
 import { to } from "@/lib/addresses";
 import { plural, words } from "@/lib/format";
-import { Card, Diff, LinkButton } from "@/ui";
+import { Card, Diff, LinkButton, Loaded } from "@/ui";
 import type { Attempt } from "./session";
 import { SIDES } from "./Testing";
 
@@ -28,11 +28,12 @@ const [MOST_CHANGES, MOST_LINES, MOST_EXAMPLES] = [4, 4, 3];
 
 /** An attempt at a glance: the first of its changes, beside the first answers that they changed. */
 export function Glance({ attempt, test }: { attempt: Attempt; test: string }) {
-  const node = useLive(
+  const live = useLive(
     Examples,
     { id: test, first: MOST_EXAMPLES },
     { when: ({ topic }) => topic === test },
-  ).data?.node;
+  );
+  const node = live.data?.node;
   const examples =
     node?.__typename === "EvalRun"
       ? [...node.broken.nodes, ...node.fixed.nodes].slice(0, MOST_EXAMPLES)
@@ -74,6 +75,7 @@ export function Glance({ attempt, test }: { attempt: Attempt; test: string }) {
             </LinkButton>
           }
         >
+          <Loaded live={live} />
           <ul className="list">
             {examples.map((example) => (
               <li key={example.position} className="result-example">

@@ -1,7 +1,7 @@
 import { RotateCw } from "lucide-react";
 import { graphql, useAction, useLive } from "@/api";
 import { money } from "@/lib/format";
-import { AmountInput, Button, Card, Disclosure, Form, Notice } from "@/ui";
+import { AmountInput, Button, Card, Disclosure, Form, Loaded, Notice } from "@/ui";
 import { EarlierAttempts } from "./Attempts";
 import { EndSession } from "./Ending";
 import { REASONS, type Session } from "./session";
@@ -23,13 +23,15 @@ const Rest = graphql(`
 
 export function Retry({ session }: { session: Session }) {
   const { id, reason, detail, canSteer } = session;
-  const node = useLive(Rest, { id }, { pause: !canSteer }).data?.node;
+  const live = useLive(Rest, { id }, { pause: !canSteer });
+  const node = live.data?.node;
   const rest = node?.__typename === "ImprovementSession" ? node : null;
   return (
     <Card>
       <Notice tone="bad" title={reason && REASONS[reason]}>
         {detail}
       </Notice>
+      {canSteer && <Loaded live={live} />}
       {rest?.retryBlocked && (
         <div className="row">
           <p className="grow">{rest.retryBlocked.message}</p>

@@ -60,10 +60,11 @@ export default function StartDialog() {
 function Setup({ agent }: { agent: AgentFragment }) {
   const { field, ...target } = useTarget(agent);
   const [limit, setLimit] = useState(DEFAULT_LIMIT_USD);
+  const settled = useSettled(limit);
   const live = useLive(Preview, {
     name: agent.name,
     ...target,
-    budgetUsd: useSettled(limit) || null,
+    budgetUsd: settled || null,
   });
   const start = useAction(Start, { inline: true });
   const preview = live.data?.agent?.sessionPreview;
@@ -114,7 +115,7 @@ function Setup({ agent }: { agent: AgentFragment }) {
       <PricedAction
         estimate={preview?.estimate}
         action={start}
-        disabled={live.loading || !limit || !!preview?.missingQuestions}
+        disabled={live.loading || !limit || limit !== settled || !!preview?.missingQuestions}
         onConfirm={(confirmedUsd) =>
           start.run({ agent: agent.id, ...target, budgetUsd: limit, confirmedUsd })
         }

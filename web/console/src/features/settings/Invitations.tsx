@@ -9,6 +9,7 @@ import {
   Card,
   FormDialog,
   Input,
+  Loaded,
   PagedTable,
   Time,
   usePaging,
@@ -89,9 +90,10 @@ export function InviteButton() {
 
 export function Invitations() {
   const paging = usePaging();
-  const invitations = useLive(List, paging.variables).data?.invitations;
+  const live = useLive(List, paging.variables);
+  const invitations = live.data?.invitations;
   const revoke = useAction(Revoke, { done: "Invitation revoked" });
-  if (!invitations?.totalCount) return null;
+  if (!invitations?.totalCount) return <Loaded live={live} />;
   return (
     <Card title="Open invitations" flush>
       <PagedTable
