@@ -35,7 +35,7 @@ from services.work.transaction import Tx
 
 SECONDS_BETWEEN_REPORTS = 0.5
 NOTHING_APPLIED = "Nothing in the evidence led to a change."
-NOTHING_WRONG = "No answer was rated down or failed, so there was nothing to learn from."
+NOTHING_WRONG = "No answer was rated down or failed, held-out ones aside: nothing to learn from."
 
 
 async def run_request(work: Work) -> None:
