@@ -10,7 +10,7 @@ from services.knowledge.bodies import create_body
 from tests.chatting import Bot, calling
 
 NEEDS = ["shop"]
-OPEN = {"capabilityKinds"}
+OPEN = {"capabilityKinds", "architectAnswerLimitUsd"}
 
 CAPABILITIES = {
     name: {} for name in ("knowledgeSearch", "compaction", "guardrails", "specialists", "memory")
