@@ -166,7 +166,10 @@ async def _streamed(response: httpx2.Response, on_text: Callable[[str], None]) -
         # Split as bytes: text may hold separators, such as U+2028, that end no event.
         *lines, pending = pending.split(b"\n")
         for line in lines:
-            if line.startswith(b"data:") and (data := line[5:].strip()) not in (b"", b"[DONE]"):
+            if line.startswith(b"data:") and (data := bytes(line[5:]).strip()) not in (
+                b"",
+                b"[DONE]",
+            ):
                 event = _checked(json.loads(data))
                 usage = event.get("usage") or usage
                 for choice in event.get("choices") or ():
