@@ -1,6 +1,6 @@
 import { Rocket } from "lucide-react";
 import { useState } from "react";
-import { useNavigate } from "react-router";
+import { useToCurrentStep } from "./following";
 import { graphql, useAction, useLive } from "@/api";
 import type { FinishingFragment } from "@/gql/graphql";
 import { plural } from "@/lib/format";
@@ -94,11 +94,11 @@ function Watched({ suites }: { suites: { name: string }[] }) {
 function Decision({ finishing, better }: { finishing: FinishingFragment; better: boolean }) {
   const { id, agent, canAddSuite, keepBlocked, publishBlocked } = finishing;
   const [addSuite, setAddSuite] = useState(better);
-  const navigate = useNavigate();
+  const toCurrentStep = useToCurrentStep();
   const finish = useAction(Finish, { inline: true });
   async function decide(publish: boolean) {
     if (await finish.run({ id, publish, addSuite: canAddSuite && addSuite }))
-      navigate({ search: "" }, { replace: true });
+      toCurrentStep();
   }
   const blocked = keepBlocked ?? publishBlocked;
   const buttons = [

@@ -1,6 +1,7 @@
 import { Check, Trophy } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { Link, useNavigate } from "react-router";
+import { Link } from "react-router";
+import { useToCurrentStep } from "./following";
 import { graphql, useAction } from "@/api";
 import { to } from "@/lib/addresses";
 import { count, money, percent, plural } from "@/lib/format";
@@ -145,12 +146,12 @@ export function Cautions({ attempt }: { attempt: Attempt }) {
 
 export function SelectAttempt({ session, attempt, children }: Props & { children: ReactNode }) {
   const [asking, setAsking] = useState(false);
-  const navigate = useNavigate();
+  const toCurrentStep = useToCurrentStep();
   const keep = useAction(Keep, { inline: true });
   const midway = session.step !== "RESULT";
   async function select() {
     const kept = await keep.run({ id: session.id, attempt: attempt.number });
-    if (kept) navigate({ search: "" }, { replace: true });
+    if (kept) toCurrentStep();
     return kept;
   }
 

@@ -1,6 +1,7 @@
 import { ArrowRight, RotateCw } from "lucide-react";
 import { useState } from "react";
-import { Link, useNavigate } from "react-router";
+import { Link } from "react-router";
+import { useToCurrentStep } from "./following";
 import { graphql, useLive } from "@/api";
 import { to } from "@/lib/addresses";
 import { count, money } from "@/lib/format";
@@ -144,7 +145,7 @@ function Options({ session, leading }: { session: Session; leading?: Attempt }) 
 
 function TryAgain({ session, onClose }: { session: Session; onClose: () => void }) {
   const [note, setNote] = useState("");
-  const navigate = useNavigate();
+  const toCurrentStep = useToCurrentStep();
   return (
     <Dialog
       title="Try again"
@@ -160,7 +161,7 @@ function TryAgain({ session, onClose }: { session: Session; onClose: () => void 
       <ContinueAction
         session={session}
         note={note}
-        onStarted={() => navigate({ search: "" }, { replace: true })}
+        onStarted={toCurrentStep}
       >
         Write new changes
       </ContinueAction>
