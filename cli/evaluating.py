@@ -76,8 +76,10 @@ def evaluate(
         evaluation = require_evaluation(tx, evaluation_id)
         if evaluation.status is not WorkStatus.COMPLETED or evaluation.totals is None:
             raise conflict(_why_unfinished(evaluation.status, evaluation.reason, runs))
+        if not writes_report:
+            return report_of(tx, evaluation, evaluation.totals), None
         path = files.last_run_path(tx.store, tx.organisation_id, selector.type)
-        return report_of(tx, evaluation, evaluation.totals), path if writes_report else None
+        return files.read(tx.store, tx.organisation_id, evaluation.id), path
 
 
 def run_on_agent(name: str, dataset: str | None, wish: Wish, order: Order) -> EvalRun:

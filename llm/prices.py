@@ -85,6 +85,7 @@ def tariff(
     return _listed(provider, model, base_url, input_price, output_price, datetime.now(UTC).date())
 
 
+@lru_cache(maxsize=1024)
 def context_tokens(provider: str, model: str) -> int | None:
     """The size of the model's context, if it is listed."""
     info = _find(provider, model, None)

@@ -31,11 +31,14 @@ class ChatServer:
     def __init__(self, connection: Connection, address: str, http: httpx2.AsyncClient) -> None:
         self._connection, self._http = connection, http
         base = httpx2.URL(address)
-        self._url = base.copy_with(path=f"{base.path.rstrip('/')}/chat/completions")
-        self._headers = {
+        url = base.copy_with(path=f"{base.path.rstrip('/')}/chat/completions")
+        headers = {
             "Authorization": f"Bearer {connection.api_key or NO_KEY}",
             "Content-Type": "application/json",
         }
+        # Building each request through the client would cost a tenth of a call's CPU time.
+        self._blank = http.build_request("POST", url, headers=headers)
+        del self._blank.headers["content-length"]
         # Ollama ignores `max_completion_tokens`, and OpenAI's reasoning models refuse `max_tokens`.
         hosted = base.host.endswith((".openai.com", ".azure.com"))
         self._limit_name = "max_completion_tokens" if hosted else "max_tokens"
@@ -44,7 +47,10 @@ class ChatServer:
         self, request: Request, settings: dict[str, Any], on_text: Callable[[str], None] | None
     ) -> Received:
         content = json.dumps(self._body(request, settings, streamed=on_text is not None))
-        sent = self._http.build_request("POST", self._url, content=content, headers=self._headers)
+        blank, body = self._blank, httpx2.ByteStream(content.encode())
+        sent = httpx2.Request(
+            "POST", blank.url, headers=blank.headers, stream=body, extensions=blank.extensions
+        )
         response = await self._http.send(sent, stream=True)
         try:
             if not response.is_success:
@@ -166,10 +172,8 @@ async def _streamed(response: httpx2.Response, on_text: Callable[[str], None]) -
         # Split as bytes: text may hold separators, such as U+2028, that end no event.
         *lines, pending = pending.split(b"\n")
         for line in lines:
-            if line.startswith(b"data:") and (data := bytes(line[5:]).strip()) not in (
-                b"",
-                b"[DONE]",
-            ):
+            data = bytes(line[5:]).strip()
+            if line.startswith(b"data:") and data not in (b"", b"[DONE]"):
                 event = _checked(json.loads(data))
                 usage = event.get("usage") or usage
                 for choice in event.get("choices") or ():

@@ -27,6 +27,8 @@ def split(prepared: Prepared, question: Question) -> tuple[tuple[Message, ...], 
 
 def pieces(prepared: Prepared, older: tuple[Message, ...]) -> list[str]:
     """The turns as texts that each fit the model's context, beside a summary."""
+    if not older:
+        return []
     text = "\n\n".join(f"{message.role}: {message.content}" for message in older)
     size = max(prepared.model.context_tokens - 3 * SUMMARY_TOKENS, SUMMARY_TOKENS)
     return [text[start : start + size] for start in range(0, len(text), size)]

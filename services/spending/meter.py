@@ -19,7 +19,7 @@ from services.work.transaction import Tx
 LONGEST_PAUSE = 0.04
 """Seconds between batches under load, and so about the most that a crash can lose."""
 CROWDED_PAUSE = 0.1
-FRESH = 0.1
+FRESH = 0.5
 """Seconds after a batch in which a call may start without one, since the lease was just renewed."""
 KEEP_ALIVE = 5.0
 

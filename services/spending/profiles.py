@@ -33,11 +33,20 @@ class Model:
     name: str
     connection: Connection
     tariff: prices.Tariff
-    context_tokens: int
+    stated_context: int | None
     fingerprint: str
     """Which model answers. It leaves out the key and the price."""
     priced: bool = True
     """If not, its tariff is zero, and it is called only where no cap applies."""
+
+    @property
+    def context_tokens(self) -> int:
+        """Looked up on use, since the list of models is slow to load."""
+        provider, model = self.connection.provider, self.connection.model
+        if provider == "local":
+            return local.CONTEXT_TOKENS
+        known = self.stated_context or prices.context_tokens(provider, model)
+        return known or ASSUMED_CONTEXT_TOKENS
 
 
 def save_profile(tx: Tx, name: str, entry: ModelEntry) -> bool:
@@ -100,15 +109,8 @@ def load_model(tx: Tx, name: str) -> Model:
         _stored_key(tx, profile),
         profile.private_network,
     )
-    context, fingerprint = _context_of(profile), fingerprint_of(profile)
+    context, fingerprint = profile.context_tokens, fingerprint_of(profile)
     return Model(name, connection, tariff or _NO_TARIFF, context, fingerprint, tariff is not None)
-
-
-def _context_of(profile: ModelProfile) -> int:
-    if profile.provider == "local":
-        return local.CONTEXT_TOKENS
-    known = profile.context_tokens or prices.context_tokens(profile.provider, profile.model)
-    return known or ASSUMED_CONTEXT_TOKENS
 
 
 def _check(tx: Tx, name: str, entry: ModelEntry) -> None:
