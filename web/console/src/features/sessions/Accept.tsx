@@ -1,6 +1,5 @@
 import { Rocket } from "lucide-react";
 import { useState } from "react";
-import { useToCurrentStep } from "./following";
 import { graphql, useAction, useLive } from "@/api";
 import type { FinishingFragment } from "@/gql/graphql";
 import { plural } from "@/lib/format";
@@ -9,6 +8,7 @@ import { PublishEffects } from "../agents/PublishEffects";
 import { Proposal, ProposalMarks } from "../suggestions/Proposal";
 import { Cautions } from "./Attempts";
 import { CostPerAnswer, Figures } from "./Figures";
+import { useToCurrentStep } from "./following";
 import { type Session, selectedAttempt } from "./session";
 import { Topics } from "./Topics";
 
@@ -97,8 +97,7 @@ function Decision({ finishing, better }: { finishing: FinishingFragment; better:
   const toCurrentStep = useToCurrentStep();
   const finish = useAction(Finish, { inline: true });
   async function decide(publish: boolean) {
-    if (await finish.run({ id, publish, addSuite: canAddSuite && addSuite }))
-      toCurrentStep();
+    if (await finish.run({ id, publish, addSuite: canAddSuite && addSuite })) toCurrentStep();
   }
   const blocked = keepBlocked ?? publishBlocked;
   const buttons = [

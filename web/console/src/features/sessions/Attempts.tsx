@@ -1,7 +1,6 @@
 import { Check, Trophy } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "react-router";
-import { useToCurrentStep } from "./following";
 import { graphql, useAction } from "@/api";
 import { to } from "@/lib/addresses";
 import { count, money, percent, plural } from "@/lib/format";
@@ -10,6 +9,7 @@ import { Expandable } from "../suggestions/Expandable";
 import { Attribution } from "./Attribution";
 import { ChangedAnswers } from "./ChangedAnswers";
 import { answerCost } from "./Figures";
+import { useToCurrentStep } from "./following";
 import { type Attempt, isWorking, lastAttempt, type Session } from "./session";
 import { SIDES } from "./Testing";
 

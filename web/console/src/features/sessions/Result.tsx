@@ -1,7 +1,6 @@
 import { ArrowRight, RotateCw } from "lucide-react";
 import { useState } from "react";
 import { Link } from "react-router";
-import { useToCurrentStep } from "./following";
 import { graphql, useLive } from "@/api";
 import { to } from "@/lib/addresses";
 import { count, money } from "@/lib/format";
@@ -9,6 +8,7 @@ import { Button, Card, Dialog, LinkButton, Notice, Stat, Status, Textarea } from
 import { AttemptRow, PassRates, SelectAttempt } from "./Attempts";
 import { EndSession } from "./Ending";
 import { Figures } from "./Figures";
+import { useToCurrentStep } from "./following";
 import { Glance } from "./Glance";
 import { ContinueAction } from "./NextStep";
 import { Noise } from "./Noise";
@@ -158,11 +158,7 @@ function TryAgain({ session, onClose }: { session: Session; onClose: () => void 
         value={note}
         onChange={(event) => setNote(event.target.value)}
       />
-      <ContinueAction
-        session={session}
-        note={note}
-        onStarted={toCurrentStep}
-      >
+      <ContinueAction session={session} note={note} onStarted={toCurrentStep}>
         Write new changes
       </ContinueAction>
     </Dialog>
